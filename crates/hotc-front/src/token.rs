@@ -1,0 +1,94 @@
+//! Tokens: the small plain values that the preprocessor hands to the parser.
+
+use crate::keyword::Keyword;
+use crate::names::Name;
+
+/// A place in a source file or in a macro expansion. Zero is nowhere.
+pub type Location = hotc_ir::Position;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// Spacing and expansion marks, which only the preprocessor reads.
+    pub flags: u16,
+    /// The interned spelling, unless the kind says otherwise. Zero for punctuation.
+    pub value: u32,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    End,
+    Identifier,
+    /// The parser turns identifiers into these. The preprocessor never makes one.
+    Keyword(Keyword),
+    /// A decimal literal with no suffix that fits an `int`. The token's value is the number.
+    SmallInteger,
+    /// Any other preprocessing number.
+    Number,
+    /// Spelled with its prefix and quotes, like `String`.
+    Character,
+    String,
+    /// `#pragma pack` took effect. The token's value is the new limit in bytes, or 0 for none.
+    PragmaPack,
+    /// `#pragma weak`. The token's value is the name.
+    PragmaWeak,
+    /// A byte that starts no token, or an unterminated literal.
+    Stray,
+
+    LeftParen,
+    RightParen,
+    LeftBracket,
+    RightBracket,
+    LeftBrace,
+    RightBrace,
+    Dot,
+    Arrow,
+    Ellipsis,
+    Comma,
+    Semicolon,
+    Colon,
+    Question,
+    Tilde,
+    Bang,
+    PlusPlus,
+    MinusMinus,
+    Plus,
+    Minus,
+    Star,
+    Slash,
+    Percent,
+    Amp,
+    Pipe,
+    Caret,
+    ShiftLeft,
+    ShiftRight,
+    AmpAmp,
+    PipePipe,
+    Less,
+    Greater,
+    LessEqual,
+    GreaterEqual,
+    EqualEqual,
+    BangEqual,
+    Equal,
+    PlusEqual,
+    MinusEqual,
+    StarEqual,
+    SlashEqual,
+    PercentEqual,
+    AmpEqual,
+    PipeEqual,
+    CaretEqual,
+    ShiftLeftEqual,
+    ShiftRightEqual,
+    Hash,
+    HashHash,
+}
+
+impl Token {
+    #[inline]
+    pub fn name(self) -> Name {
+        Name(self.value)
+    }
+}
