@@ -94,12 +94,7 @@ impl Builder {
         if !self.is_target[label] {
             return;
         }
-        let last = InstId(self.here().0.saturating_sub(1));
-        let is_in_no_scope = self.function.vars.last().is_none_or(|var| var.scope_start <= last);
-        if self.function.insts.last() == Some(&Inst::Jump(label)) && is_in_no_scope {
-            self.function.insts.pop();
-            self.function.positions.pop_if(|(start, _)| *start > last);
-        }
+        self.function.insts.pop_if(|last| *last == Inst::Jump(label));
         self.place_loop_head(label);
     }
 
