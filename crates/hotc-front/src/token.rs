@@ -92,3 +92,61 @@ impl Token {
         Name(self.value)
     }
 }
+
+impl TokenKind {
+    /// How punctuation is written. Other kinds give the empty string.
+    pub fn spelling(self) -> &'static str {
+        use TokenKind::*;
+        match self {
+            LeftParen => "(",
+            RightParen => ")",
+            LeftBracket => "[",
+            RightBracket => "]",
+            LeftBrace => "{",
+            RightBrace => "}",
+            Dot => ".",
+            Arrow => "->",
+            Ellipsis => "...",
+            Comma => ",",
+            Semicolon => ";",
+            Colon => ":",
+            Question => "?",
+            Tilde => "~",
+            Bang => "!",
+            PlusPlus => "++",
+            MinusMinus => "--",
+            Plus => "+",
+            Minus => "-",
+            Star => "*",
+            Slash => "/",
+            Percent => "%",
+            Amp => "&",
+            Pipe => "|",
+            Caret => "^",
+            ShiftLeft => "<<",
+            ShiftRight => ">>",
+            AmpAmp => "&&",
+            PipePipe => "||",
+            Less => "<",
+            Greater => ">",
+            LessEqual => "<=",
+            GreaterEqual => ">=",
+            EqualEqual => "==",
+            BangEqual => "!=",
+            Equal => "=",
+            PlusEqual => "+=",
+            MinusEqual => "-=",
+            StarEqual => "*=",
+            SlashEqual => "/=",
+            PercentEqual => "%=",
+            AmpEqual => "&=",
+            PipeEqual => "|=",
+            CaretEqual => "^=",
+            ShiftLeftEqual => "<<=",
+            ShiftRightEqual => ">>=",
+            Hash => "#",
+            HashHash => "##",
+            _ => "",
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! Source text, and the map from a [`Location`] back to a file, a line and a macro.
+//!
+//! Locations are handed out in reading order. Each stretch of a file between includes is a
+//! *segment* with one location per byte. Each macro expansion inserts a run of locations where the
+//! reader stands, one for each byte of the macro's definition. So comparing two locations tells
+//! which came first, and a token's location costs one addition.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::token::Location;
+
+/// Where the preprocessor gets its files.
+pub trait Files: Sync {
+    /// The file's bytes. [`SPARE_CAPACITY`] more in the vector spares a copy.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// Up to `limit` bytes from the start of the file, which may be an endless device.
+    fn read_prefix(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = self.read(path)?;
+        bytes.truncate(limit);
+        Ok(bytes)
+    }
+
+    /// Whether two paths with equal contents are one file, for `#pragma once`.
+    fn is_same_file(&self, _first: &Path, _second: &Path) -> bool {
+        true
+    }
+}
+
+/// The main file of a compilation.
+#[derive(Clone, Debug)]
+pub enum Source {
+    File(PathBuf),
+    Text { name: PathBuf, bytes: Vec<u8> },
+}
+
+/// Lines and columns count from 1. Columns count bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: PathBuf,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct SourceMap {
+    segments: Vec<Segment>,
+    expansions: Vec<Expansion>,
+    paths_read: Vec<PathBuf>,
+}
+
+/// How many bytes the preprocessor appends to a file that it has read.
+pub const SPARE_CAPACITY: usize = PADDING + 1;
+
+/// The zeros after a text, which let the lexer read whole vectors without watching for the end.
+pub(crate) const PADDING: usize = 64;
+
+/// The bytes of one file: a last line that ends in a newline, then [`PADDING`].
+pub(crate) struct Text {
+    padded: Cow<'static, [u8]>,
+    /// The line at the start of each [`LINE_BLOCK`] bytes.
+    lines: OnceLock<Vec<Line>>,
+}
+
+const LINE_BLOCK: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Line {
+    number: u32,
+    start: usize,
+}
+
+/// How a stretch of a file presents itself. `#line` and `#pragma GCC system_header` change it.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub name: Arc<Path>,
+    /// Added to the true line number, wrapping.
+    pub line_shift: u32,
+    pub included_from: Location,
+    pub is_system: bool,
+}
+
+#[derive(Clone)]
+struct Segment {
+    start: Location,
+    /// The offset in the text of `start`, plus the locations that expansions inserted before it,
+    /// minus `start`, wrapping.
+    shift: u32,
+    text: Arc<Text>,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+struct Expansion {
+    start: Location,
+    /// How many locations this expansion and all before it inserted.
+    inserted: u32,
+    invocation: Location,
+    /// The macro's name in its `#define`, which `start` stands for.
+    definition: Location,
+}
+
+/// Past these, a macro's tokens take the location of its use, and messages lose the macro trail.
+const MAX_EXPANSIONS: usize = 1 << 22;
+const MAX_INSERTED: u32 = 1 << 30;
+
+/// One step of a macro trail.
+pub(crate) struct MacroUse {
+    pub invocation: Location,
+    pub definition: Location,
+    /// Where the token stands in the definition.
+    pub spelling: Location,
+}
+
+/// A location resolved to its line.
+pub(crate) struct Spot<'a> {
+    pub origin: &'a Origin,
+    pub line: u32,
+    pub text: &'a Text,
+    pub line_start: usize,
+    pub offset: usize,
+}
+
+impl SourceMap {
+    /// Whether the location was reached while reading a system header.
+    #[inline]
+    pub fn is_system(&self, location: Location) -> bool {
+        self.segment(location).is_some_and(|segment| segment.origin.is_system)
+    }
+
+    /// Where the token stands, or the outermost macro use that made it.
+    pub fn place(&self, location: Location) -> Option<Place> {
+        self.spot(location).map(|spot| spot.place())
+    }
+
+    /// The paths of the files that were read, in order. Bundled headers are not among them.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.paths_read
+    }
+
+    pub(crate) fn note_read(&mut self, path: PathBuf) {
+        self.paths_read.push(path);
+    }
+
+    /// Makes `start`, which is past every location so far, stand for `offset` in `text`.
+    pub(crate) fn begin(&mut self, start: Location, text: Arc<Text>, offset: u32, origin: Origin) {
+        let shift = offset.wrapping_add(self.inserted(self.expansions.len())).wrapping_sub(start.0);
+        self.segments.push(Segment { start, shift, text, origin });
+    }
+
+    /// Inserts a location at `start` for each of `definition`. False if there is no room.
+    #[inline]
+    pub(crate) fn insert_expansion(
+        &mut self,
+        start: Location,
+        invocation: Location,
+        definition: Range<Location>,
+    ) -> bool {
+        let len = definition.end.0 - definition.start.0;
+        let inserted = self.inserted(self.expansions.len()).saturating_add(len);
+        let has_room = inserted < MAX_INSERTED && self.expansions.len() < MAX_EXPANSIONS;
+        if has_room {
+            let definition = definition.start;
+            self.expansions.push(Expansion { start, inserted, invocation, definition });
+        }
+        has_room
+    }
+
+    /// The macro uses that made a token, innermost first.
+    pub(crate) fn macro_trail(&self, location: Location) -> impl Iterator<Item = MacroUse> {
+        std::iter::successors(self.macro_use(location), |inner| self.macro_use(inner.invocation))
+    }
+
+    pub(crate) fn spot(&self, location: Location) -> Option<Spot<'_>> {
+        let location = self.macro_trail(location).last().map_or(location, |last| last.invocation);
+        let segment = self.segment(location)?;
+        let inserted = self.inserted(self.expansions_up_to(location));
+        let offset = location.0.wrapping_add(segment.shift).wrapping_sub(inserted) as usize;
+        // The end of a file is shown at the end of its last line.
+        let offset = offset.min(segment.text.bytes().len() - 1);
+        let line = segment.text.line_at(offset);
+        Some(Spot {
+            origin: &segment.origin,
+            line: line.number.wrapping_add(segment.origin.line_shift),
+            text: &segment.text,
+            line_start: line.start,
+            offset,
+        })
+    }
+
+    fn macro_use(&self, location: Location) -> Option<MacroUse> {
+        let index = self.expansions_up_to(location).checked_sub(1)?;
+        let Expansion { start, inserted, invocation, definition } = self.expansions[index];
+        let distance = location.0 - start.0;
+        (distance < inserted - self.inserted(index)).then(|| MacroUse {
+            invocation,
+            definition,
+            spelling: hotc_ir::Position(definition.0 + distance),
+        })
+    }
+
+    #[inline]
+    fn segment(&self, location: Location) -> Option<&Segment> {
+        let after = self.segments.partition_point(|segment| segment.start <= location);
+        self.segments[..after].last()
+    }
+
+    fn expansions_up_to(&self, location: Location) -> usize {
+        self.expansions.partition_point(|expansion| expansion.start <= location)
+    }
+
+    /// How many locations the first `count` expansions inserted.
+    #[inline]
+    fn inserted(&self, count: usize) -> u32 {
+        self.expansions[..count].last().map_or(0, |expansion| expansion.inserted)
+    }
+}
+
+impl Spot<'_> {
+    pub fn place(&self) -> Place {
+        let column = (self.offset - self.line_start + 1) as u32;
+        Place { file: self.origin.name.to_path_buf(), line: self.line, column }
+    }
+}
+
+impl Text {
+    pub fn new(mut bytes: Vec<u8>) -> Self {
+        bytes.reserve_exact(SPARE_CAPACITY);
+        if bytes.last() != Some(&b'\n') {
+            bytes.push(b'\n');
+        }
+        bytes.resize(bytes.len() + PADDING, 0);
+        Self { padded: Cow::Owned(bytes), lines: OnceLock::new() }
+    }
+
+    #[inline(always)]
+    pub fn padded(&self) -> &[u8] {
+        &self.padded
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.padded[..self.padded.len() - PADDING]
+    }
+
+    pub fn line_number(&self, offset: usize) -> u32 {
+        self.line_at(offset).number
+    }
+
+    fn line_at(&self, offset: usize) -> Line {
+        let blocks = self.lines.get_or_init(|| {
+            let mut line = Line { number: 1, start: 0 };
+            let mut blocks = vec![line];
+            for block in 0..self.padded.len() / LINE_BLOCK {
+                line = self.advance(line, block * LINE_BLOCK..(block + 1) * LINE_BLOCK);
+                blocks.push(line);
+            }
+            blocks
+        });
+        self.advance(blocks[offset / LINE_BLOCK], offset / LINE_BLOCK * LINE_BLOCK..offset)
+    }
+
+    /// The line at the end of `range`, given the one at its start.
+    fn advance(&self, line: Line, range: Range<usize>) -> Line {
+        let bytes = &self.padded[range.clone()];
+        Line {
+            number: line.number + memchr::memchr_iter(b'\n', bytes).count() as u32,
+            start: memchr::memrchr(b'\n', bytes).map_or(line.start, |last| range.start + last + 1),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file.display(), self.line, self.column)
+    }
+}
