@@ -9,13 +9,16 @@
 
 mod asm;
 mod builder;
+mod dominance;
 mod function;
 mod index;
 mod inst;
 mod module;
 mod operand;
 mod signature;
+pub mod text;
 mod types;
+mod verify;
 
 pub use asm::{AsmOperand, AsmValue, InlineAsm};
 pub use builder::Builder;
@@ -28,3 +31,4 @@ pub use module::{Pointee, SymbolKind};
 pub use operand::{Operand, OperandKind};
 pub use signature::{AbiType, Argument, CallSite, Param, Shape, ShapeId};
 pub use types::Type;
+pub use verify::{VerifyError, verify};
