@@ -1,14 +1,20 @@
 //! The command line of `cargo xtask`.
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use xtask::programs::{self, Program};
 use xtask::{Hotc, abi, bench, csmith, suite};
 
-fn main() -> Result<()> {
-    let matches = command().get_matches();
+fn main() -> ExitCode {
+    let Err(error) = run(&command().get_matches()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(matches: &ArgMatches) -> Result<()> {
     let (name, arguments) = matches.subcommand().expect("a subcommand is required");
     let count = |name| get(arguments, name) as usize;
     let seed = || get(arguments, "seed").into();
