@@ -88,6 +88,12 @@ impl Builder {
         self.is_target.add(false)
     }
 
+    /// Whether any instruction so far jumps to `label`.
+    #[inline]
+    pub fn is_target(&self, label: Label) -> bool {
+        self.is_target[label]
+    }
+
     /// Places a label that only earlier instructions jump to.
     #[inline]
     pub fn place(&mut self, label: Label) {

@@ -1,1 +1,49 @@
+//! Passes that turn IR into better IR.
+//!
+//! An [`Inliner`] runs on every function on its way to the quick tier, so it is on the start-up
+//! path of every program. Each of its passes first makes a cheap scan, and only if that finds
+//! work does it copy the function, once, in order.
 
+mod body;
+mod flow;
+mod fold;
+mod inline;
+mod layout;
+mod rewrite;
+mod split;
+
+use hotc_ir::Function;
+
+/// Which functions may replace calls to them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// All that allow it and are small enough.
+    Everything,
+    /// Only intrinsics, because any other function may be reloaded.
+    IntrinsicsOnly,
+}
+
+/// Inlines small functions into those that come after them, and moves small aggregates out of
+/// memory. It serves one module, and keeps its working memory from one function to the next.
+pub struct Inliner {
+    calls: inline::Calls,
+    splitter: split::Splitter,
+    rewriter: rewrite::Rewriter,
+}
+
+impl Inliner {
+    pub fn new(policy: Policy) -> Self {
+        Self {
+            calls: inline::Calls::new(policy),
+            splitter: split::Splitter::default(),
+            rewriter: rewrite::Rewriter::default(),
+        }
+    }
+
+    /// Improves the module's next function, and remembers it if later ones may inline it.
+    pub fn run(&mut self, function: &mut Function) {
+        self.calls.inline(function, &mut self.rewriter);
+        self.splitter.split(function, &mut self.rewriter);
+        self.calls.remember(function);
+    }
+}
