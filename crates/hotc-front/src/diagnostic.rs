@@ -8,7 +8,9 @@ use std::ops::Range;
 
 pub use collector::Diagnostics;
 
-use crate::source::{Place, SourceMap, Spot};
+use crate::lexer::{self, Syntax};
+use crate::options::Dialect;
+use crate::source::{PADDING, Place, SourceMap, Spot};
 use crate::token::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,7 +110,9 @@ impl Excerpt {
         }
         let rest = &bytes[spot.offset..bytes.len().min(spot.offset + EXCERPT_REACH)];
         let end = spot.offset + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-        let token_end = (spot.offset + 1).min(end);
+        let padded = [&bytes[spot.offset..end], &[0; PADDING]].concat();
+        let token_len = lexer::measure(&padded, Syntax::of(Dialect::default())).1;
+        let token_end = end.min(spot.offset + token_len);
 
         let mut line = String::new();
         push_readable(&mut line, &bytes[start..spot.offset]);

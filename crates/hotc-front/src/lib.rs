@@ -2,8 +2,10 @@
 
 pub mod diagnostic;
 pub mod keyword;
+mod lexer;
 pub mod literal;
 pub mod names;
 pub mod options;
+pub mod preprocess;
 pub mod source;
 pub mod token;

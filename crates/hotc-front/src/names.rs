@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use hotc_ir::index_type;
 
 use crate::keyword::KEYWORDS;
+use crate::preprocess::predefined;
 
 index_type! {
     /// An interned spelling. Names are dense, so they can index a plain vector.
@@ -186,11 +187,11 @@ static PREFIX_MASKS: [u128; HEAD + 1] = {
     masks
 };
 
-const INITIAL_NAMES: usize = KEYWORDS.len();
+const INITIAL_NAMES: usize = predefined::NAMES.end;
 const INITIAL_SLOTS: usize = (3 * INITIAL_NAMES).next_power_of_two();
 
 const fn initial_spelling(name: usize) -> &'static [u8] {
-    KEYWORDS[name].0.as_bytes()
+    if name < KEYWORDS.len() { KEYWORDS[name].0.as_bytes() } else { predefined::spelling(name) }
 }
 
 const INITIAL_LONG_BYTES: usize = {

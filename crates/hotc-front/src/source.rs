@@ -26,6 +26,11 @@ pub trait Files: Sync {
         Ok(bytes)
     }
 
+    /// False says that nothing is under `path`, which spares looking there for each header.
+    fn may_have_folder(&self, _path: &Path) -> bool {
+        true
+    }
+
     /// Whether two paths with equal contents are one file, for `#pragma once`.
     fn is_same_file(&self, _first: &Path, _second: &Path) -> bool {
         true
@@ -60,6 +65,19 @@ pub const SPARE_CAPACITY: usize = PADDING + 1;
 /// The zeros after a text, which let the lexer read whole vectors without watching for the end.
 pub(crate) const PADDING: usize = 64;
 
+/// A file of this crate, followed by [`PADDING`].
+macro_rules! padded_file {
+    ($($path:literal),*) => {
+        concat!(
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $($path),*)),
+            "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0",
+            "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0",
+        )
+        .as_bytes()
+    };
+}
+pub(crate) use padded_file;
+
 /// The bytes of one file: a last line that ends in a newline, then [`PADDING`].
 pub(crate) struct Text {
     padded: Cow<'static, [u8]>,
@@ -76,7 +94,7 @@ struct Line {
 }
 
 /// How a stretch of a file presents itself. `#line` and `#pragma GCC system_header` change it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Origin {
     pub name: Arc<Path>,
     /// Added to the true line number, wrapping.
@@ -178,9 +196,7 @@ impl SourceMap {
 
     pub(crate) fn spot(&self, location: Location) -> Option<Spot<'_>> {
         let location = self.macro_trail(location).last().map_or(location, |last| last.invocation);
-        let segment = self.segment(location)?;
-        let inserted = self.inserted(self.expansions_up_to(location));
-        let offset = location.0.wrapping_add(segment.shift).wrapping_sub(inserted) as usize;
+        let (segment, offset) = self.resolve(location)?;
         // The end of a file is shown at the end of its last line.
         let offset = offset.min(segment.text.bytes().len() - 1);
         let line = segment.text.line_at(offset);
@@ -191,6 +207,18 @@ impl SourceMap {
             line_start: line.start,
             offset,
         })
+    }
+
+    /// The text and offset of a location that the lexer gave.
+    pub(crate) fn text_at(&self, location: Location) -> (Arc<Text>, usize) {
+        let (segment, offset) = self.resolve(location).expect("the lexer reads within a segment");
+        (segment.text.clone(), offset)
+    }
+
+    fn resolve(&self, location: Location) -> Option<(&Segment, usize)> {
+        let segment = self.segment(location)?;
+        let inserted = self.inserted(self.expansions_up_to(location));
+        Some((segment, location.0.wrapping_add(segment.shift).wrapping_sub(inserted) as usize))
     }
 
     fn macro_use(&self, location: Location) -> Option<MacroUse> {
@@ -236,6 +264,10 @@ impl Text {
         }
         bytes.resize(bytes.len() + PADDING, 0);
         Self { padded: Cow::Owned(bytes), lines: OnceLock::new() }
+    }
+
+    pub fn from_padded(padded: &'static [u8]) -> Self {
+        Self { padded: Cow::Borrowed(padded), lines: OnceLock::new() }
     }
 
     #[inline(always)]

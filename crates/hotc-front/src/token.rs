@@ -86,7 +86,39 @@ pub enum TokenKind {
     HashHash,
 }
 
+/// The bits of [`Token::flags`].
+pub(crate) mod flag {
+    /// White space comes before it.
+    pub const SPACE: u16 = 1 << 0;
+    pub const LINE_START: u16 = 1 << 1;
+    pub const DIGRAPH: u16 = 1 << 2;
+    /// A macro's name that was met inside that macro, and never expands.
+    pub const PAINTED: u16 = 1 << 3;
+    /// Not a token, but a note to the preprocessor among its pending ones.
+    pub const MARK: u16 = 1 << 4;
+    /// A whole `#pragma` line, for `-E`.
+    pub const PRAGMA: u16 = 1 << 5;
+
+    // The rest are only in macro bodies.
+
+    /// The value is the parameter's index.
+    pub const PARAMETER: u16 = 1 << 6;
+    /// The value is how many of the next tokens were in its parentheses.
+    pub const VA_OPT: u16 = 1 << 7;
+    /// It followed `#`.
+    pub const STRINGIFY: u16 = 1 << 8;
+    /// It followed `##`.
+    pub const PASTE: u16 = 1 << 9;
+    /// It is on either side of `##`.
+    pub const UNEXPANDED: u16 = 1 << 10;
+}
+
 impl Token {
+    #[inline]
+    pub fn new(kind: TokenKind, value: u32, location: Location) -> Self {
+        Self { kind, flags: 0, value, location }
+    }
+
     #[inline]
     pub fn name(self) -> Name {
         Name(self.value)

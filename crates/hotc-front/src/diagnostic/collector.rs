@@ -92,6 +92,12 @@ impl Diagnostics {
         self.report(severity, Some(name), location, message.into());
     }
 
+    /// A note that stands alone.
+    pub(crate) fn remark(&mut self, location: Location, message: String) {
+        let is_wanted = !self.options.silent && self.reports.len() < MAX_WARNINGS;
+        self.report(is_wanted.then_some(Severity::Note), None, location, message);
+    }
+
     /// Adds to the last report, unless that was dropped.
     #[cold]
     pub fn note(&mut self, location: Location, message: impl Into<String>) {

@@ -1,0 +1,288 @@
+//! The preprocessor: a stream of fully expanded tokens, handed out in batches.
+//!
+//! Tokens come from the lexer, unless some are *pending*. `pending` is one stack with the next
+//! token on top: expanding a macro pushes its replacement in reverse, over a mark that says
+//! where the macro stops being active. Arguments live on two more stacks, so expansion
+//! allocates nothing once the three have grown.
+
+mod bundled;
+mod condition;
+mod conditional;
+mod define;
+mod directive;
+mod dynamic;
+mod embed;
+mod expand;
+mod include;
+mod macros;
+mod pragma;
+pub(crate) mod predefined;
+mod print;
+mod search;
+mod spell;
+mod substitute;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use print::preprocess_to_text;
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::lexer::{Lexer, Syntax};
+use crate::names::Names;
+use crate::options::Options;
+use crate::source::{Files, Origin, Source, SourceMap, Text};
+use crate::token::{Location, Token, TokenKind, flag};
+
+/// How deep `#include` may nest.
+pub const MAX_INCLUDE_DEPTH: usize = 200;
+/// How many times one compilation may enter a file.
+pub const MAX_INCLUDES: usize = 1 << 20;
+/// How many bytes one compilation may read, counting a file each time that it is entered.
+pub const MAX_SOURCE_BYTES: usize = 1 << 31;
+/// How many bytes one `#embed` may give.
+pub const MAX_EMBED_BYTES: usize = 1 << 28;
+/// How deep macro calls may nest in each other's arguments, and operators in an `#if`.
+pub const MAX_NESTING: usize = 2048;
+/// How many tokens the expansion of one macro use may handle, those of inner macros included.
+pub const MAX_EXPANSION_TOKENS: usize = 1 << 24;
+/// The same for all macro uses of a compilation together.
+pub const MAX_TOTAL_EXPANSION_TOKENS: usize = 1 << 28;
+
+/// Few enough tokens to stay in the first-level cache until the parser reads them.
+const BATCH: usize = 320;
+
+pub struct Preprocessor<'a> {
+    pub names: Names,
+    pub sources: SourceMap,
+    pub diagnostics: Diagnostics,
+    options: &'a Options,
+    syntax: Syntax,
+
+    lexer: Lexer,
+    file: include::OpenFile,
+    /// The files that wait for `file` to end, outermost first.
+    includers: Vec<(Lexer, include::OpenFile)>,
+    headers: search::Headers<'a>,
+    conditionals: Vec<conditional::Conditional>,
+    reading: include::Progress,
+
+    macros: macros::Macros,
+    pending: Vec<Token>,
+    arguments: Vec<expand::Argument>,
+    argument_tokens: Vec<Token>,
+    /// Where `#` and `##` put spellings together.
+    spelling: Vec<u8>,
+    nesting: usize,
+    /// How many tokens macros have handled, and the count that the current use may not pass.
+    work: usize,
+    work_limit: usize,
+
+    embedded: embed::Embedded,
+    pragmas: pragma::Pragmas,
+    dynamic: dynamic::State,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(source: Source, options: &'a Options, files: &'a dyn Files) -> Self {
+        let syntax = Syntax::of(options.dialect);
+        // The predefined macros take the first locations, as if their file had just been read.
+        let text = Arc::new(Text::from_padded(predefined::TEXT));
+        let file = include::OpenFile::unlisted(Origin {
+            name: Path::new("<built-in>").into(),
+            line_shift: 0,
+            included_from: Location::default(),
+            is_system: true,
+        });
+        let mut sources = SourceMap::default();
+        sources.begin(predefined::START, text.clone(), 0, file.origin.clone());
+        let len = text.bytes().len();
+        let end = hotc_ir::Position(predefined::START.0 + len as u32);
+
+        let mut names = Names::new();
+        let mut preprocessor = Self {
+            macros: macros::Macros::new(&mut names),
+            names,
+            sources,
+            diagnostics: Diagnostics::new(options),
+            options,
+            syntax,
+            lexer: Lexer::new(text, len, end, syntax),
+            file,
+            includers: Vec::new(),
+            headers: search::Headers::new(options, files),
+            conditionals: Vec::new(),
+            reading: include::Progress::default(),
+            pending: Vec::new(),
+            arguments: Vec::new(),
+            argument_tokens: Vec::new(),
+            spelling: Vec::new(),
+            nesting: 0,
+            work: 0,
+            work_limit: MAX_EXPANSION_TOKENS,
+            embedded: embed::Embedded::default(),
+            pragmas: pragma::Pragmas::default(),
+            dynamic: dynamic::State::default(),
+        };
+        preprocessor.start(source);
+        preprocessor
+    }
+
+    /// Appends the next few hundred tokens. After the last one, every call appends `End`.
+    pub fn fill(&mut self, out: &mut Vec<Token>) {
+        let goal = out.len() + BATCH;
+        out.reserve(BATCH);
+        while out.len() < goal {
+            if self.diagnostics.is_fatal() {
+                return out.push(self.end());
+            }
+            let token = match self.next_pending() {
+                Some(token) => token,
+                None => {
+                    let macros = &self.macros;
+                    let is_macro = |name| macros.is_special(name);
+                    let Some(token) = self.lexer.run(&mut self.names, is_macro, out, goal) else {
+                        return;
+                    };
+                    self.work_limit =
+                        MAX_TOTAL_EXPANSION_TOKENS.min(self.work + MAX_EXPANSION_TOKENS);
+                    if starts_directive(token) {
+                        self.directive(token);
+                        continue;
+                    }
+                    if token.kind == TokenKind::End {
+                        if self.leave_file() {
+                            continue;
+                        }
+                        return out.push(token);
+                    }
+                    token
+                }
+            };
+            out.extend(self.expand(token));
+        }
+    }
+
+    /// The diagnostics are in source order.
+    pub fn finish(self) -> (Names, SourceMap, Vec<Diagnostic>) {
+        let diagnostics = self.diagnostics.finish(&self.sources);
+        (self.names, self.sources, diagnostics)
+    }
+
+    /// The next token, unexpanded. Directives on the way are obeyed. `End` is the end of the
+    /// file, the directive or the argument being expanded, and stays next.
+    #[inline]
+    fn next_raw(&mut self) -> Token {
+        while !self.diagnostics.is_fatal() {
+            if let Some(token) = self.next_pending() {
+                return token;
+            }
+            let token = self.lex();
+            if !starts_directive(token) {
+                return token;
+            }
+            self.directive(token);
+        }
+        self.end()
+    }
+
+    fn next_expanded(&mut self) -> Token {
+        loop {
+            let token = self.next_raw();
+            if let Some(token) = self.expand(token) {
+                return token;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next_pending(&mut self) -> Option<Token> {
+        if self.pending.last()?.kind == TokenKind::End {
+            self.pass_marks();
+            if let stop @ Token { kind: TokenKind::End, .. } = *self.pending.last()? {
+                return Some(stop);
+            }
+        }
+        self.pending.pop()
+    }
+
+    /// Pops the marks on top of `pending`. Their spacing goes to the token after them.
+    #[inline]
+    fn pass_marks(&mut self) {
+        let mut space = 0;
+        while let Some(mark) = self.pending.pop_if(|token| token.flags & flag::MARK != 0) {
+            space |= mark.flags & flag::SPACE;
+            match mark.value {
+                0 => {}
+                embed::MORE_BYTES => self.push_embedded_bytes(mark),
+                id => self.macros[macros::MacroId(id)].is_active = false,
+            }
+        }
+        match self.pending.last_mut() {
+            Some(next) => next.flags |= space,
+            None => self.lexer.add_flags(space),
+        }
+    }
+
+    /// The next token of the file itself.
+    #[inline]
+    fn lex(&mut self) -> Token {
+        self.lexer.next(&mut self.names)
+    }
+
+    fn end(&self) -> Token {
+        Token::new(TokenKind::End, 0, self.lexer.location())
+    }
+
+    /// Runs a step that may recurse. `None` is past the limit.
+    #[inline]
+    fn nested<T>(&mut self, location: Location, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        // Asking how much stack is left is slow the first time, and real code stays shallow.
+        const SHALLOW: usize = 16;
+        if self.nesting >= MAX_NESTING {
+            let message = format!("macros or operators are nested more than {MAX_NESTING} deep");
+            self.diagnostics.fatal(location, message);
+            return None;
+        }
+        self.nesting += 1;
+        let result = if self.nesting <= SHALLOW {
+            step(self)
+        } else {
+            stacker::maybe_grow(128 << 10, 2 << 20, || step(self))
+        };
+        self.nesting -= 1;
+        Some(result)
+    }
+
+    /// Counts work toward the limits on expansion. False is past them.
+    #[inline]
+    fn spend(&mut self, tokens: usize, location: Location) -> bool {
+        self.work += tokens;
+        if self.work > self.work_limit {
+            self.refuse_expansion(location);
+        }
+        !self.diagnostics.is_fatal()
+    }
+
+    #[cold]
+    fn refuse_expansion(&mut self, location: Location) {
+        let message = if self.work > MAX_TOTAL_EXPANSION_TOKENS {
+            format!("macros expand to more than {MAX_TOTAL_EXPANSION_TOKENS} tokens in all")
+        } else {
+            format!("macro expands to more than {MAX_EXPANSION_TOKENS} tokens")
+        };
+        self.diagnostics.fatal(location, message);
+    }
+}
+
+#[inline]
+fn starts_directive(token: Token) -> bool {
+    token.kind == TokenKind::Hash && token.flags & flag::LINE_START != 0
+}
+
+/// An entry of `pending` that is not a token: the end of the macro with this id, or for 0 a
+/// placeholder for nothing, which only carries spacing.
+#[inline]
+fn mark(value: u32, space: u16) -> Token {
+    Token { kind: TokenKind::End, flags: flag::MARK | space, value, location: Location::default() }
+}

@@ -1,0 +1,130 @@
+//! The macro table: a plain vector from names to definitions.
+
+use std::ops;
+
+use hotc_ir::{Span, Table, index_type};
+
+use super::dynamic::Dynamic;
+use super::predefined;
+use crate::names::{Name, Names};
+use crate::token::{Location, Token};
+
+index_type! {
+    /// A definition, which outlives its `#undef`. Zero is no macro.
+    pub MacroId
+}
+
+pub struct Macros {
+    by_name: Vec<MacroId>,
+    definitions: Table<MacroId, Macro>,
+    /// Each macro's parameters and then its body. Locations count from the macro's name.
+    pub tokens: Vec<Token>,
+    pub defined: Name,
+    pub va_args: Name,
+    pub va_opt: Name,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Macro {
+    pub form: Form,
+    /// Its replacement is being read, so its name does not expand.
+    pub is_active: bool,
+    pub is_variadic: bool,
+    /// Its body has `##`.
+    pub pastes: bool,
+    /// How many tokens before the body are parameters.
+    pub parameters: u32,
+    pub body: Span,
+    /// From its name to the end of its line.
+    pub start: Location,
+    pub end: Location,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Form {
+    /// Only its place is known. Most macros of system headers stay so.
+    #[default]
+    Unread,
+    Object,
+    Function,
+    Dynamic(Dynamic),
+    /// Not a macro: a name that `#pragma GCC poison` forbids.
+    Poisoned,
+}
+
+/// Stands for a predefined macro that has no definition in the table yet.
+const PREDEFINED: MacroId = MacroId(u32::MAX);
+
+impl Macros {
+    pub fn new(names: &mut Names) -> Self {
+        let mut by_name = Vec::with_capacity(2 * names.len());
+        by_name.resize(predefined::NAMES.start, MacroId(0));
+        by_name.resize(predefined::NAMES.end, PREDEFINED);
+        let mut definitions = Table::default();
+        definitions.add(Macro::default());
+        Self {
+            by_name,
+            definitions,
+            tokens: Vec::new(),
+            defined: names.intern(b"defined"),
+            va_args: names.intern(b"__VA_ARGS__"),
+            va_opt: names.intern(b"__VA_OPT__"),
+        }
+    }
+
+    /// Whether the name is a macro or is poisoned.
+    #[inline(always)]
+    pub fn is_special(&self, name: u32) -> bool {
+        self.by_name.get(name as usize).is_some_and(|id| id.0 != 0)
+    }
+
+    #[inline]
+    pub fn get(&mut self, name: Name) -> Option<MacroId> {
+        match *self.by_name.get(name.0 as usize)? {
+            MacroId(0) => None,
+            PREDEFINED => Some(self.define(name, predefined::definition(name))),
+            id => Some(id),
+        }
+    }
+
+    pub fn is_defined(&mut self, name: Name) -> bool {
+        self.get(name).is_some_and(|id| self[id].form != Form::Poisoned)
+    }
+
+    pub fn define(&mut self, name: Name, definition: Macro) -> MacroId {
+        let id = self.definitions.add(definition);
+        self.set(name, Some(id));
+        id
+    }
+
+    pub fn set(&mut self, name: Name, id: Option<MacroId>) {
+        let index = name.0 as usize;
+        if index >= self.by_name.len() {
+            self.by_name.resize((index + 1).next_power_of_two(), MacroId(0));
+        }
+        self.by_name[index] = id.unwrap_or_default();
+    }
+}
+
+impl Macro {
+    /// The parameters and the body.
+    pub fn all_tokens(self) -> ops::Range<usize> {
+        (self.body.start - self.parameters) as usize..self.body.range().end
+    }
+}
+
+impl ops::Index<MacroId> for Macros {
+    type Output = Macro;
+
+    #[inline]
+    fn index(&self, id: MacroId) -> &Macro {
+        &self.definitions[id]
+    }
+}
+
+impl ops::IndexMut<MacroId> for Macros {
+    #[inline]
+    fn index_mut(&mut self, id: MacroId) -> &mut Macro {
+        &mut self.definitions[id]
+    }
+}
