@@ -1,11 +1,70 @@
-//! The C front end.
+//! The C front end: source in, IR and diagnostics out.
+//!
+//! The preprocessor streams tokens to the parser, which has the checker build a typed tree of one
+//! function at a time. That is lowered to IR and handed on, and its memory is used for the next.
 
+mod attribute;
+mod builtin;
+mod check;
 pub mod diagnostic;
+mod fold;
 pub mod keyword;
 mod lexer;
 pub mod literal;
+mod lower;
 pub mod names;
+mod objects;
 pub mod options;
+mod parse;
 pub mod preprocess;
 pub mod source;
+mod stack;
 pub mod token;
+mod tree;
+pub mod types;
+
+use hotc_ir::{Function, Module, SymbolId, Table};
+
+pub use preprocess::preprocess_to_text;
+
+use check::Checker;
+use diagnostic::Diagnostic;
+use names::Names;
+use options::Options;
+use parse::Parser;
+use preprocess::Preprocessor;
+use source::{Files, Source, SourceMap};
+use types::{TypeId, Types};
+
+/// All that is known of a compiled file, apart from its code.
+pub struct Unit {
+    /// `None` if there were errors, in which case the functions are worthless too.
+    pub module: Option<Module>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Explains the positions in the IR.
+    pub sources: SourceMap,
+    pub names: Names,
+    pub types: Types,
+    /// Literals and labels have none.
+    pub symbol_types: Table<SymbolId, Option<TypeId>>,
+}
+
+/// Compiles one translation unit.
+///
+/// Each function goes to `emit` as soon as it is done, an inline one before its first caller.
+/// `emit` can keep it by swapping in one whose memory may be reused.
+pub fn compile(
+    source: Source,
+    options: &Options,
+    files: &dyn Files,
+    emit: &mut dyn FnMut(&mut Function),
+) -> Unit {
+    let checker = Checker::new(Preprocessor::new(source, options, files), options);
+    let Checker { input, mut objects, types, .. } = Parser::new(checker, emit).translation_unit();
+    let is_complete = !input.diagnostics.has_errors();
+    let (names, sources, diagnostics) = input.finish();
+    objects.finish(&names);
+    let is_valid = is_complete && !diagnostics.iter().any(Diagnostic::is_error);
+    let module = is_valid.then_some(objects.module);
+    Unit { module, diagnostics, sources, names, types, symbol_types: objects.symbol_types }
+}

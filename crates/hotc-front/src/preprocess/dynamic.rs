@@ -4,6 +4,8 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::{Preprocessor, spell};
+use crate::attribute::is_supported;
+use crate::builtin::is_builtin;
 use crate::token::{Token, TokenKind, flag};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,14 +171,6 @@ impl Preprocessor<'_> {
             word = self.next_expanded();
         }
     }
-}
-
-fn is_builtin(_: &[u8]) -> bool {
-    false
-}
-
-fn is_supported(_: &[u8]) -> bool {
-    false
 }
 
 /// The standard's attributes give the date of C23, and GNU's give 1.

@@ -1,0 +1,86 @@
+//! What can be settled only at the end of the translation unit.
+
+use hashbrown::HashMap;
+use hotc_ir::{Definition, Index, SymbolKind};
+
+use super::Checker;
+use crate::attribute::Flags;
+use crate::names::Name;
+use crate::objects::{Global, GlobalId, State, Visibility};
+
+impl Checker<'_> {
+    /// This may refer to inline functions that nothing has needed so far.
+    pub fn resolve_definitions(&mut self) {
+        for name in std::mem::take(&mut self.weak_pragmas) {
+            self.pragma_weak(name);
+        }
+        let mut aliases = Vec::new();
+        for id in (0..self.objects.globals.len()).map(GlobalId::new) {
+            let global = &self.objects.globals[id];
+            if global.alias.is_some() || global.flags.has(Flags::WEAK_REFERENCE) {
+                aliases.push(id);
+            } else if global.state == State::Tentative {
+                self.objects.globals[id].ty = self.with_assumed_length(global.ty);
+                self.define_zeroed(id);
+            }
+        }
+        if !aliases.is_empty() {
+            self.resolve_aliases(&aliases);
+        }
+    }
+
+    fn resolve_aliases(&mut self, aliases: &[GlobalId]) {
+        let is_target = |global: &Global| global.state != State::Declared || global.alias.is_some();
+        let by_name: HashMap<Name, GlobalId> = (self.objects.globals.entries())
+            .filter(|(_, global)| is_target(global) && !global.flags.has(Flags::WEAK_REFERENCE))
+            .filter_map(|(id, global)| Some((global.link_name.or(global.name)?, id)))
+            .collect();
+        for &id in aliases {
+            let Global { alias, link_name, location, kind, state, .. } = self.objects.globals[id];
+            let target_of = |name: Option<Name>| by_name.get(&name?).copied();
+            let chain = std::iter::successors(target_of(alias.or(link_name)), |&id| {
+                target_of(self.objects.globals[id].alias)
+            });
+            let target =
+                chain.take(aliases.len() + 1).find(|&id| self.objects.globals[id].alias.is_none());
+            match target.filter(|&target| {
+                self.objects.globals[target].kind == kind && state != State::Defined
+            }) {
+                Some(target) => {
+                    let target = self.objects.refer_to(target, location);
+                    self.objects.define(id, Definition::Alias(target));
+                    if alias.is_none() {
+                        let reference = &mut self.objects.globals[id];
+                        (reference.link_name, reference.flags) = (None, Flags::default());
+                    }
+                }
+                None if alias.is_some() => self.error(
+                    location,
+                    "an alias needs a target of its own kind, defined in this file",
+                ),
+                None => {}
+            }
+        }
+    }
+
+    pub fn report_missing_definitions(&mut self) {
+        for id in (0..self.objects.globals.len()).map(GlobalId::new) {
+            let global = &mut self.objects.globals[id];
+            let is_missing = global.visibility == Visibility::Internal
+                && global.kind == SymbolKind::Function
+                && global.state == State::Declared
+                && global.alias.is_none()
+                && !global.flags.has(Flags::WEAK_REFERENCE);
+            if let (true, Some(name), Some(_)) = (is_missing, global.name, global.symbol) {
+                // gcc goes on to look for it elsewhere.
+                global.visibility = Visibility::External;
+                let location = global.location;
+                self.warning(
+                    "undefined-internal",
+                    location,
+                    format!("the static function {} is used but never defined", self.quote(name)),
+                );
+            }
+        }
+    }
+}
