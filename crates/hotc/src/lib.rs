@@ -1,1 +1,46 @@
+//! An embeddable C compiler that runs code from memory, and reloads it while it runs.
+//!
+//! ```
+//! let mut context = hotc::Context::new();
+//! context.compile_str("add.c", "int add(int a, int b) { return a + b; }")?;
+//! let add: extern "C" fn(i32, i32) -> i32 = unsafe { context.function("add")? };
+//! assert_eq!(add(2, 3), 5);
+//!
+//! context.reload_str("add.c", "int add(int a, int b) { return 100 + a + b; }")?;
+//! assert_eq!(add(2, 3), 105);
+//! # Ok::<(), hotc::Error>(())
+//! ```
+//!
+//! Start at [`Context`]. [`check`] and [`emit`] compile without loading anything. The library
+//! never prints or exits, and reports every failure as an [`Error`].
 
+#![warn(missing_docs)]
+
+mod compile;
+mod context;
+mod error;
+mod inspect;
+mod link;
+mod options;
+mod os;
+mod pointer;
+mod reload;
+mod source;
+
+pub use hotc_front::diagnostic::{Diagnostic, Excerpt, MacroStep, Severity};
+pub use hotc_front::options::{Dialect, Standard, WarningLevel};
+pub use hotc_front::source::Place;
+
+pub use context::Context;
+pub use error::{Error, ErrorKind, Result};
+pub use inspect::{Listing, Stage, check, emit};
+pub use options::Options;
+pub use os::Feature;
+pub use pointer::FunctionPointer;
+pub use reload::{Change, Reload};
+pub use source::Source;
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

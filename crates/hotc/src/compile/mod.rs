@@ -1,0 +1,144 @@
+//! From sources to objects: modules with their machine code, not linked yet.
+//!
+//! Several sources compile side by side, biggest first. A core that is left over takes the back
+//! end of a large source (see [`pipeline`]). Every thread has ended when the objects are returned.
+
+mod backend;
+mod exposure;
+mod files;
+mod pipeline;
+
+use std::cmp::Reverse;
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::{panic, thread};
+
+use hotc_codegen::Code;
+use hotc_front::Unit;
+use hotc_ir::{Function, Module, Position, SymbolId};
+
+pub use files::{FileSystem, Inputs, Survey};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::{Diagnostic, Options, Severity, Source};
+use backend::Backend;
+use pipeline::Cores;
+
+/// One compiled source.
+pub struct Object {
+    pub module: Module,
+    pub code: Code,
+    /// The types and the source text. Its module and its diagnostics have been taken out.
+    pub unit: Arc<Unit>,
+    /// The symbols whose address the code may store or hand on. Only if reloadable.
+    pub exposed: Vec<SymbolId>,
+    /// What it was made from. Only if reloadable.
+    pub inputs: Option<Inputs>,
+}
+
+/// What a source costs beyond its own bytes, as a guess at its headers.
+const BASE_WEIGHT: u64 = 4 << 10;
+/// Sources that weigh less than this together are not worth a thread.
+const PARALLEL_WEIGHT: u64 = 16 << 10;
+
+/// The objects, in the order of their sources, and the warnings.
+pub fn compile_all(
+    options: &Options,
+    jobs: &[(&Source, FileSystem)],
+) -> Result<(Vec<Object>, Vec<Diagnostic>)> {
+    let cores = Cores::default();
+    let results: Vec<OnceLock<_>> = jobs.iter().map(|_| OnceLock::new()).collect();
+    let weight = |(source, files): &(&Source, FileSystem)| match jobs.len() {
+        1 => 0,
+        _ => BASE_WEIGHT + files.size_of(source),
+    };
+    let mut order: Vec<_> = jobs.iter().map(weight).zip(0..).collect();
+    order.sort_by_key(|&(weight, _)| Reverse(weight));
+    let is_heavy = order.iter().map(|&(weight, _)| weight).sum::<u64>() >= PARALLEL_WEIGHT;
+
+    // The calling thread takes the first job, so that it starts at once.
+    let next = AtomicUsize::new(1);
+    let work = |mut turn: usize| {
+        while let Some(&(_, index)) = order.get(turn) {
+            let (source, files) = &jobs[index];
+            results[index].get_or_init(|| compile(options, source, files, &cores, &mut |_| {}));
+            turn = next.fetch_add(1, Relaxed);
+        }
+        cores.release();
+    };
+    thread::scope(|scope| {
+        let helpers = (1..jobs.len()).take_while(|_| is_heavy);
+        let helpers =
+            helpers.map_while(|_| cores.spawn(scope, || work(next.fetch_add(1, Relaxed))));
+        let helpers: Vec<_> = helpers.collect();
+        work(0);
+        helpers.into_iter().for_each(join);
+    });
+
+    let (mut objects, mut diagnostics) = (Vec::new(), Vec::new());
+    for (object, messages) in results.into_iter().filter_map(OnceLock::into_inner) {
+        objects.extend(object);
+        diagnostics.extend(messages);
+    }
+    match objects.len() == jobs.len() {
+        true => Ok((objects, diagnostics)),
+        false => Err(Error::new(ErrorKind::Compile, diagnostics)),
+    }
+}
+
+/// Compiles one source on this thread, and shows each function as the code generator got it.
+pub fn compile_observed(
+    options: &Options,
+    source: &Source,
+    observe: &mut dyn FnMut(&Function),
+) -> Result<(Object, Vec<Diagnostic>)> {
+    let cores = Cores::limited_to(NonZero::<usize>::MIN);
+    match compile(options, source, &FileSystem::new(), &cores, observe) {
+        (Some(object), warnings) => Ok((object, warnings)),
+        (None, diagnostics) => Err(Error::new(ErrorKind::Compile, diagnostics)),
+    }
+}
+
+/// `observe` sees the functions that stay on this thread.
+fn compile(
+    options: &Options,
+    source: &Source,
+    files: &FileSystem,
+    cores: &Cores,
+    observe: &mut dyn FnMut(&Function),
+) -> (Option<Object>, Vec<Diagnostic>) {
+    let (mut unit, backend) = pipeline::run(Backend::new(options), cores, observe, |emit| {
+        hotc_front::compile(source.0.clone(), &options.front, files, emit)
+    });
+    let Backend { code, errors, exposure, .. } = backend;
+    let mut diagnostics = std::mem::take(&mut unit.diagnostics);
+    let module = unit.module.take().filter(|_| errors.is_empty());
+    diagnostics.extend(errors.into_iter().map(|error| {
+        Diagnostic::new(Severity::Error, error.message, &unit.sources, error.position)
+    }));
+    let object = module.map(|module| Object {
+        module,
+        code,
+        unit: Arc::new(unit),
+        exposed: exposure.map(|exposure| exposure.symbols()).unwrap_or_default(),
+        inputs: files.inputs(source),
+    });
+    (object, diagnostics)
+}
+
+/// Waits until the thread is gone, which the end of its scope does not.
+fn join(thread: thread::ScopedJoinHandle<()>) {
+    thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+}
+
+impl Object {
+    pub fn report(&self, severity: Severity, position: Position, message: String) -> Diagnostic {
+        Diagnostic::new(severity, message, &self.unit.sources, position)
+    }
+
+    /// A diagnostic at the place where `symbol` is defined, or else first used.
+    pub fn report_on(&self, severity: Severity, symbol: SymbolId, message: String) -> Diagnostic {
+        self.report(severity, self.module.symbols[symbol].position, message)
+    }
+}

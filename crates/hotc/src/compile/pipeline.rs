@@ -1,0 +1,156 @@
+//! Overlaps the back end with the front end.
+//!
+//! Functions are compiled as they come, on the front end's thread, until the source has proved
+//! large and a core is free. From then on they travel to a second thread in batches. Spent batches
+//! come back, so the same few buffers go round and the IR takes little memory.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::thread::{self, Scope, ScopedJoinHandle};
+
+use hotc_ir::Function;
+
+use super::backend::Backend;
+
+/// A thread is started after this many instructions, which take about as long as starting it.
+const THREAD_INSTS: usize = 4000;
+/// Handing a batch over may wake a thread, so it is done only once in this many instructions.
+const BATCH_INSTS: usize = 3000;
+/// The front end waits when it is this many batches ahead.
+const BATCHES_AHEAD: usize = 4;
+
+const STACK_SIZE: usize = 8 << 20;
+
+/// Keeps the threads of one compilation down to the number of cores.
+#[derive(Default)]
+pub struct Cores {
+    /// Asking the system takes time, so small inputs never do.
+    count: OnceLock<NonZero<usize>>,
+    started: AtomicUsize,
+    finished: AtomicUsize,
+}
+
+#[derive(Default)]
+struct Batch {
+    /// The first `len` are to be compiled. The others are spare buffers.
+    functions: Vec<Function>,
+    len: usize,
+    insts: usize,
+}
+
+/// The front end's side of the second thread.
+struct Conveyor<'scope> {
+    batch: Batch,
+    full: mpsc::SyncSender<Batch>,
+    spent: mpsc::Receiver<Batch>,
+    thread: ScopedJoinHandle<'scope, ()>,
+}
+
+/// Runs `front`, and passes every function that it emits through `backend`, in order.
+pub fn run<T>(
+    backend: Backend,
+    cores: &Cores,
+    observe: &mut dyn FnMut(&Function),
+    front: impl FnOnce(&mut dyn FnMut(&mut Function)) -> T,
+) -> (T, Backend) {
+    let backend = Mutex::new(backend);
+    let result = thread::scope(|scope| {
+        let (mut conveyor, mut insts) = (None, 0);
+        let result = front(&mut |function| {
+            insts += function.insts.len();
+            if conveyor.is_none() && insts >= THREAD_INSTS {
+                conveyor = Conveyor::start(scope, cores, &backend);
+            }
+            match &mut conveyor {
+                Some(conveyor) => conveyor.add(function),
+                None => {
+                    backend.lock().unwrap_or_else(PoisonError::into_inner).add(function);
+                    observe(function);
+                }
+            }
+        });
+        if let Some(conveyor) = conveyor {
+            conveyor.finish();
+        }
+        result
+    });
+    (result, backend.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl<'scope> Conveyor<'scope> {
+    fn start(
+        scope: &'scope Scope<'scope, '_>,
+        cores: &'scope Cores,
+        backend: &'scope Mutex<Backend>,
+    ) -> Option<Self> {
+        if !cores.has_spare() {
+            return None;
+        }
+        let (full, incoming) = mpsc::sync_channel::<Batch>(BATCHES_AHEAD);
+        let (outgoing, spent) = mpsc::channel();
+        let thread = cores.spawn(scope, move || {
+            let mut backend = backend.lock().unwrap_or_else(PoisonError::into_inner);
+            for Batch { mut functions, len, .. } in incoming {
+                functions[..len].iter_mut().for_each(|function| backend.add(function));
+                outgoing.send(Batch { functions, len: 0, insts: 0 }).ok();
+            }
+            cores.release();
+        })?;
+        Some(Self { batch: Batch::default(), full, spent, thread })
+    }
+
+    /// Takes the function, and leaves a spent one in its place.
+    fn add(&mut self, function: &mut Function) {
+        let batch = &mut self.batch;
+        if batch.len == batch.functions.len() {
+            batch.functions.push(Function::default());
+        }
+        batch.insts += function.insts.len();
+        std::mem::swap(function, &mut batch.functions[batch.len]);
+        batch.len += 1;
+        if batch.insts >= BATCH_INSTS {
+            // Sending fails only if the thread has panicked, which `finish` passes on.
+            self.full.send(std::mem::take(batch)).ok();
+            *batch = self.spent.try_recv().unwrap_or_default();
+        }
+    }
+
+    fn finish(self) {
+        self.full.send(self.batch).ok();
+        drop(self.full);
+        super::join(self.thread);
+    }
+}
+
+impl Cores {
+    pub fn limited_to(count: NonZero<usize>) -> Self {
+        Self { count: count.into(), ..Self::default() }
+    }
+
+    /// Starts a thread, if a core is free and the system allows. It must call [`Cores::release`].
+    pub fn spawn<'scope>(
+        &self,
+        scope: &'scope Scope<'scope, '_>,
+        work: impl FnOnce() + Send + 'scope,
+    ) -> Option<ScopedJoinHandle<'scope, ()>> {
+        let take = |started| self.has_room_after(started).then_some(started + 1);
+        self.started.fetch_update(Relaxed, Relaxed, take).ok()?;
+        thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()
+    }
+
+    /// The calling thread has no more work.
+    pub fn release(&self) {
+        self.finished.fetch_add(1, Relaxed);
+    }
+
+    fn has_spare(&self) -> bool {
+        self.has_room_after(self.started.load(Relaxed))
+    }
+
+    /// The thread that asked for the compilation takes a core too.
+    fn has_room_after(&self, started: usize) -> bool {
+        let ask = || thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        1 + started < self.count.get_or_init(ask).get() + self.finished.load(Relaxed)
+    }
+}

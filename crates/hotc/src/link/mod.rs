@@ -1,0 +1,266 @@
+//! The linker: turns objects into running code, in three steps.
+//!
+//! 1. [`Program::plan`] gives every symbol an address, and finds every mistake. It changes nothing.
+//! 2. [`Program::write`] fills fresh memory, which nothing can reach yet.
+//! 3. [`Program::commit`] makes the new code part of the program. It cannot fail.
+//!
+//! A *slot* is a pointer in the arena. Code reaches what lies outside the arena through one. In a
+//! reloadable program each function has one too: calls go through it, the function's address is a
+//! stub that jumps through it, and so a single store sends every caller to a new body.
+
+mod imports;
+mod plan;
+mod write;
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use hotc_ir::{Definition, Hook, Linkage, Pointee, SymbolId, SymbolKind, Table};
+
+pub use plan::Plan;
+
+use crate::compile::Object;
+use crate::error::{Error, ErrorKind, Result};
+use crate::os::{Arena, Arguments, Handlers, ThreadLocal};
+use imports::Imports;
+use write::Update;
+
+/// All the code and data of a context. Its fields are dropped in an order that keeps what the
+/// script's exit handlers need alive while they run.
+pub struct Program {
+    handlers: Handlers,
+    pub modules: Vec<Linked>,
+    /// The definition that each external name means.
+    pub globals: HashMap<Box<str>, SymbolRef>,
+    /// The addresses that somebody may be holding on to.
+    pub holders: HashMap<usize, Holder>,
+    /// The modules whose constructors have yet to run.
+    unstarted: Vec<usize>,
+    constructed: HashSet<usize>,
+    is_reloadable: bool,
+    /// By the address of the descriptor.
+    thread_locals: HashMap<usize, Arc<ThreadLocal>>,
+    /// The script may keep pointers into any that it was given.
+    arguments: Vec<Arguments>,
+    pub arena: Option<Arena>,
+    pub imports: Imports,
+}
+
+/// An object whose symbols have addresses.
+pub struct Linked {
+    pub object: Object,
+    /// Where each of the module's own definitions is.
+    pub homes: Table<SymbolId, Binding>,
+    /// What each symbol means. This differs from its home for an import, and for a weak definition
+    /// that lost. An import that nothing refers to is left empty.
+    pub bindings: Table<SymbolId, Binding>,
+}
+
+/// An object on its way in.
+pub struct Arrival {
+    /// Its place among the program's modules: past the end, or that of the one that it replaces.
+    pub module: usize,
+    pub object: Object,
+    /// Empty if all definitions are new.
+    pub inherited: HashMap<SymbolId, Inherited>,
+}
+
+/// The home that a definition takes over from the module that it replaces.
+#[derive(Clone, Copy)]
+pub struct Inherited {
+    pub home: Binding,
+    /// The variable is left as it is. Otherwise it takes its new initializer.
+    pub keeps_value: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Binding {
+    /// For a thread-local variable, that of its descriptor.
+    pub address: usize,
+    /// Zero if there is none.
+    slot: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SymbolRef {
+    pub module: usize,
+    pub symbol: SymbolId,
+}
+
+/// Who may have an address, from the least certain to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    Script,
+    Host,
+    /// It is registered as a destructor.
+    Exit,
+}
+
+impl Program {
+    pub fn new(is_reloadable: bool) -> Self {
+        Self {
+            handlers: Handlers::new(),
+            modules: Vec::new(),
+            globals: HashMap::new(),
+            holders: HashMap::new(),
+            unstarted: Vec::new(),
+            constructed: HashSet::new(),
+            is_reloadable,
+            thread_locals: HashMap::new(),
+            arguments: Vec::new(),
+            arena: None,
+            imports: Imports::new(),
+        }
+    }
+
+    /// Adds modules that may refer to one another, and to those that are there.
+    pub fn add(&mut self, objects: Vec<Object>) -> Result<()> {
+        let arrivals = objects.into_iter().zip(self.modules.len()..);
+        let arrivals =
+            arrivals.map(|(object, module)| Arrival { module, object, inherited: HashMap::new() });
+        let plan = self.plan(arrivals.collect())?;
+        self.install(plan)
+    }
+
+    pub fn install(&mut self, plan: Plan) -> Result<()> {
+        let updates = self.write(&plan)?;
+        self.commit(plan, updates);
+        Ok(())
+    }
+
+    /// The address of a function, or of a variable as the calling thread sees it.
+    pub fn look_up(&mut self, name: &str, is_function: bool) -> Result<usize> {
+        let wanted = if is_function { "function" } else { "variable" };
+        let not_found = |reason: &str| {
+            Error::message(ErrorKind::NotFound, format!("no {wanted} named '{name}'{reason}"))
+        };
+        let Some(&SymbolRef { module, symbol }) = self.globals.get(name) else {
+            let is_static = self.modules.iter().map(|linked| &linked.object.module).any(|module| {
+                let mut symbols = module.symbols.entries();
+                symbols
+                    .any(|(id, symbol)| symbol.linkage == Linkage::Local && module.name(id) == name)
+            });
+            return Err(not_found(if is_static {
+                " is visible: it is static"
+            } else {
+                " is defined"
+            }));
+        };
+        let linked = &self.modules[module];
+        if is_function != (linked.object.module.symbols[symbol].kind == SymbolKind::Function) {
+            let actual = if is_function { "variable" } else { "function" };
+            return Err(not_found(&format!(" is defined: it is a {actual}")));
+        }
+        let address = linked.bindings[symbol].address;
+        note_holder(&mut self.holders, address, Holder::Host);
+        Ok(self.thread_locals.get(&address).map_or(address, ThreadLocal::address))
+    }
+
+    /// Whether script code has been allowed to run.
+    pub fn is_started(&self) -> bool {
+        !self.arguments.is_empty()
+    }
+
+    /// Runs the constructors that have not run, and registers their modules' destructors.
+    ///
+    /// # Safety
+    ///
+    /// Both must be safe to run.
+    pub unsafe fn start(&mut self, arguments: Option<Arguments>) -> &mut Arguments {
+        let default = || Arguments::new([""; 0]);
+        self.arguments.extend(arguments.or_else(|| self.arguments.is_empty().then(default)));
+        let modules = std::mem::take(&mut self.unstarted);
+        let hooks = |select: fn(&Linked) -> &[Hook]| {
+            let modules = modules.iter().map(|&module| &self.modules[module]);
+            let hooks = modules.flat_map(|linked| {
+                select(linked)
+                    .iter()
+                    .map(|hook| (hook.priority, linked.bindings[hook.function].address))
+            });
+            let mut hooks: Vec<_> = hooks.collect();
+            hooks.sort_by_key(|&(priority, _)| priority);
+            hooks.into_iter().map(|(_, address)| address)
+        };
+        // Handlers run last first, so these come after any that the script registers.
+        for address in hooks(|linked| &linked.object.module.destructors) {
+            if self.holders.insert(address, Holder::Exit) != Some(Holder::Exit) {
+                // SAFETY: as the caller promises, and the code outlives the handlers.
+                unsafe { self.handlers.add_destructor(address) };
+            }
+        }
+        let arguments = self.arguments.last_mut().expect("some were added above");
+        for address in hooks(|linked| &linked.object.module.constructors) {
+            if self.constructed.insert(address) {
+                // SAFETY: as the caller promises.
+                unsafe { arguments.call(address) };
+            }
+        }
+        arguments
+    }
+
+    fn commit(&mut self, plan: Plan, updates: Vec<Update>) {
+        let Plan { modules, globals, thread_locals, .. } = plan;
+        self.thread_locals.extend(thread_locals);
+        let arena = self.arena.as_ref().expect("planning made the arena");
+        for update in updates {
+            match update {
+                Update::Store { address, bytes } => arena.store(address, &bytes),
+                Update::Initializer { descriptor, bytes, resets } => {
+                    self.thread_locals[&descriptor].initialize(bytes, resets);
+                }
+            }
+        }
+        for (index, linked) in modules {
+            if self.is_reloadable {
+                for symbol in linked.exposed_symbols() {
+                    note_holder(&mut self.holders, linked.bindings[symbol].address, Holder::Script);
+                }
+            }
+            self.unstarted.push(index);
+            let Some(old) = self.modules.get_mut(index) else {
+                self.modules.push(linked);
+                continue;
+            };
+            for (symbol, name) in old.definitions() {
+                if self.globals.get(name) == Some(&SymbolRef { module: index, symbol }) {
+                    self.globals.remove(name);
+                }
+            }
+            *old = linked;
+        }
+        self.globals.extend(globals);
+    }
+}
+
+impl Linked {
+    /// What the module defines under a name.
+    pub fn definitions(&self) -> impl Iterator<Item = (SymbolId, &str)> {
+        self.object.definitions()
+    }
+
+    fn exposed_symbols(&self) -> impl Iterator<Item = SymbolId> {
+        let relocations = self.object.module.relocations.iter();
+        let in_data = relocations.filter_map(|relocation| match relocation.pointee {
+            Pointee::Symbol(symbol) => Some(symbol),
+            Pointee::Distance { .. } => None,
+        });
+        let is_named = |&symbol: &SymbolId| self.object.module.symbols[symbol].name.len > 0;
+        in_data.chain(self.object.exposed.iter().copied()).filter(is_named)
+    }
+}
+
+impl Object {
+    /// What the module defines under a name.
+    pub fn definitions(&self) -> impl Iterator<Item = (SymbolId, &str)> {
+        let symbols = self.module.symbols.entries();
+        let defined = symbols.filter(|(_, symbol)| {
+            symbol.name.len > 0 && !matches!(symbol.definition, Definition::Import)
+        });
+        defined.map(|(id, _)| (id, self.module.name(id)))
+    }
+}
+
+fn note_holder(holders: &mut HashMap<usize, Holder>, address: usize, holder: Holder) {
+    let known = holders.entry(address).or_insert(holder);
+    *known = holder.max(*known);
+}

@@ -1,0 +1,136 @@
+//! The linker's second step: copy code and data into fresh memory, and fill in the addresses.
+
+use std::io;
+use std::ops::Range;
+
+use hotc_codegen::{RelocationKind, Target, patch};
+use hotc_ir::{Data, Definition, Pointee, SymbolKind};
+
+use super::plan::{Placement, Plan};
+use super::{Binding, Linked, Program};
+use crate::error::{Error, ErrorKind, Result};
+use crate::os::Fresh;
+
+/// A change to memory that running code can see, which therefore waits for the commit.
+pub enum Update {
+    Store { address: usize, bytes: Vec<u8> },
+    Initializer { descriptor: usize, bytes: Vec<u8>, resets: bool },
+}
+
+impl Program {
+    pub(super) fn write(&mut self, plan: &Plan) -> Result<Vec<Update>> {
+        let arena = self.arena.as_mut().expect("planning made the arena");
+        let near = arena.addresses();
+        let mut fresh = arena.grow(plan.layout.extent, plan.filled_end).map_err(no_memory)?;
+        let mut updates = Vec::new();
+        for ((_, linked), placement) in plan.modules.iter().zip(&plan.placements) {
+            let bytes = fresh.code(placement.code, linked.object.code.bytes.len());
+            write_code(bytes, placement.code, linked, &plan.helpers, &near)?;
+            write_data(&mut fresh, linked, placement, &mut updates);
+        }
+        for &(slot, address) in &plan.layout.slots {
+            fresh.data(slot, size_of::<usize>()).copy_from_slice(&address.to_ne_bytes());
+        }
+        for &Binding { address, slot } in &plan.layout.stubs {
+            let stub = patch::stub(address, slot).expect("the whole arena is within reach");
+            fresh.code(address, stub.len()).copy_from_slice(&stub);
+        }
+        for (address, bytes) in &plan.layout.thunks {
+            fresh.code(*address, bytes.len()).copy_from_slice(bytes);
+        }
+        fresh.seal().map_err(no_memory)?;
+
+        // These go last, so that new code finds the new constants.
+        let redirects = plan.layout.redirects.iter();
+        updates.extend(
+            redirects.map(|&(address, body)| Update::Store {
+                address,
+                bytes: body.to_ne_bytes().into(),
+            }),
+        );
+        Ok(updates)
+    }
+}
+
+fn write_code(
+    bytes: &mut [u8],
+    base: usize,
+    Linked { object, bindings, .. }: &Linked,
+    helpers: &[Binding],
+    near: &Range<usize>,
+) -> Result<()> {
+    bytes.copy_from_slice(&object.code.bytes);
+    for relocation in &object.code.relocations {
+        let Binding { address, slot } = match relocation.target {
+            Target::Symbol(symbol) => bindings[symbol],
+            Target::Helper(helper) => helpers[helper as usize],
+        };
+        let is_direct = match relocation.kind {
+            RelocationKind::Near => true,
+            RelocationKind::Call => slot == 0,
+            RelocationKind::LoadAddress => near.contains(&address),
+        };
+        let fits = match is_direct {
+            true => patch::direct(bytes, base, relocation, address),
+            false => patch::through_slot(bytes, base, relocation, slot),
+        };
+        if !fits {
+            let position = object.code.position_at(relocation.offset).unwrap_or_default();
+            let message = "this refers to an address that is more than 2 GiB away".to_owned();
+            let error = object.report(crate::Severity::Error, position, message);
+            return Err(Error::new(ErrorKind::Link, vec![error]));
+        }
+    }
+    Ok(())
+}
+
+fn write_data(
+    fresh: &mut Fresh,
+    linked: &Linked,
+    placement: &Placement,
+    updates: &mut Vec<Update>,
+) {
+    for (id, symbol) in linked.object.module.symbols.entries() {
+        let Definition::Data(data) = &symbol.definition else { continue };
+        let (address, len) = (linked.homes[id].address, data.bytes.len as usize);
+        let keeps_value = placement.inherited.get(&id).map(|inherited| inherited.keeps_value);
+        let image = |size| {
+            let mut bytes = vec![0; size];
+            initialize(&mut bytes[..len], data, linked);
+            bytes
+        };
+        match (symbol.kind, keeps_value) {
+            (SymbolKind::ThreadLocal, _) => {
+                let resets = keeps_value == Some(false);
+                updates.push(Update::Initializer {
+                    descriptor: address,
+                    bytes: image(len),
+                    resets,
+                });
+            }
+            (_, None) => initialize(fresh.data(address, len), data, linked),
+            (_, Some(false)) => {
+                updates.push(Update::Store { address, bytes: image(data.size as usize) })
+            }
+            (_, Some(true)) => {}
+        }
+    }
+}
+
+fn initialize(bytes: &mut [u8], data: &Data, Linked { object, bindings, .. }: &Linked) {
+    bytes.copy_from_slice(data.bytes.of(&object.module.bytes));
+    for relocation in data.relocations.of(&object.module.relocations) {
+        let (value, size) = match relocation.pointee {
+            Pointee::Symbol(symbol) => (bindings[symbol].address, size_of::<usize>()),
+            Pointee::Distance { to, from, size } => {
+                (bindings[to].address.wrapping_sub(bindings[from].address), size.into())
+            }
+        };
+        let value = value.wrapping_add_signed(relocation.addend as isize);
+        bytes[relocation.offset as usize..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+    }
+}
+
+pub(super) fn no_memory(error: io::Error) -> Error {
+    Error::message(ErrorKind::Link, format!("cannot get memory for the program: {error}"))
+}

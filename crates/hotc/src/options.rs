@@ -1,0 +1,134 @@
+//! The settings of a context.
+
+use std::path::PathBuf;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::os;
+use crate::{Dialect, Feature, WarningLevel};
+
+/// How a [`Context`](crate::Context) compiles. Each setting names the gcc flag that it matches.
+///
+/// ```
+/// let mut options = hotc::Options::new();
+/// options.define("SIZE", "4").warnings_as_errors(true);
+/// let mut context = hotc::Context::with_options(options);
+/// context.compile_str("grid.c", "int cells[SIZE * SIZE];")?;
+/// # Ok::<(), hotc::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) front: hotc_front::options::Options,
+    pub(crate) library_paths: Vec<PathBuf>,
+    pub(crate) is_reloadable: bool,
+}
+
+impl Options {
+    /// Reloadable code, in a dialect that takes both C23 and old C, with the system's headers.
+    pub fn new() -> Self {
+        let front = hotc_front::options::Options {
+            platform_include_paths: os::INCLUDE_PATHS.map(PathBuf::from).into(),
+            has_wide_vectors: os::host_cpu().avx2,
+            ..Default::default()
+        };
+        Self { front, library_paths: Vec::new(), is_reloadable: true }
+    }
+
+    /// Whether the code can be reloaded, which it can by default. Code that cannot is a little
+    /// faster: calls are direct, and small functions are inlined.
+    pub fn reloadable(&mut self, is_reloadable: bool) -> &mut Self {
+        self.is_reloadable = is_reloadable;
+        self
+    }
+
+    /// `-DNAME=BODY`. The name may have a parameter list.
+    pub fn define(&mut self, name: &str, body: &str) -> &mut Self {
+        self.front.macros.push((name.to_owned(), Some(body.to_owned())));
+        self
+    }
+
+    /// `-UNAME`.
+    pub fn undefine(&mut self, name: &str) -> &mut Self {
+        self.front.macros.push((name.to_owned(), None));
+        self
+    }
+
+    /// `-IFOLDER`.
+    pub fn include_path(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.front.include_paths.push(folder.into());
+        self
+    }
+
+    /// `-isystem FOLDER`: headers from there give no warnings.
+    pub fn system_include_path(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.front.system_include_paths.push(folder.into());
+        self
+    }
+
+    /// `-include FILE`: every source starts by including it.
+    pub fn forced_include(&mut self, file: impl Into<PathBuf>) -> &mut Self {
+        self.front.forced_includes.push(file.into());
+        self
+    }
+
+    /// `-LFOLDER`.
+    pub fn library_path(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.library_paths.push(folder.into());
+        self
+    }
+
+    /// `-std=`.
+    pub fn dialect(&mut self, dialect: Dialect) -> &mut Self {
+        self.front.dialect = dialect;
+        self
+    }
+
+    /// `-fpermissive`: what old compilers let pass is a warning, not an error.
+    pub fn permissive(&mut self, is_permissive: bool) -> &mut Self {
+        self.front.permissive = is_permissive;
+        self
+    }
+
+    /// `-w`.
+    pub fn silence_warnings(&mut self, is_silent: bool) -> &mut Self {
+        self.front.warnings.silent = is_silent;
+        self
+    }
+
+    /// `-Werror`.
+    pub fn warnings_as_errors(&mut self, are_errors: bool) -> &mut Self {
+        self.front.warnings.as_errors = are_errors;
+        self
+    }
+
+    /// `-WNAME`, `-Wno-NAME`, `-Werror=NAME` or `-Wno-error=NAME`.
+    pub fn warning(&mut self, name: &str, level: WarningLevel) -> &mut Self {
+        self.front.warnings.overrides.push((name.to_owned(), level));
+        self
+    }
+
+    /// `-mFEATURE`: defines the macros of the feature and of those that it builds on. With
+    /// [`Feature::Avx`], 32-byte vectors are passed in registers.
+    ///
+    /// # Errors
+    ///
+    /// If this processor lacks the feature.
+    pub fn enable(&mut self, feature: Feature) -> Result<&mut Self> {
+        let is_usable = feature != Feature::Avx || self.front.has_wide_vectors;
+        if !(feature.is_available() && is_usable) {
+            let missing = if feature.is_available() { Feature::Avx2 } else { feature }.name();
+            let message = format!("-m{} needs a processor with {missing}", feature.name());
+            return Err(Error::message(ErrorKind::Compile, message));
+        }
+        for &implied in feature.implied() {
+            self.enable(implied)?;
+        }
+        self.front.passes_wide_vectors |= feature == Feature::Avx;
+        Ok(self.define(feature.macro_name(), "1"))
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,126 @@
+//! What the start-up code of a compiled program provides: arguments, and handlers for exit and fork.
+//!
+//! glibc links `atexit` and a few more statically into each program and library, because they tag
+//! a handler with its owner's `__dso_handle`. A context is such an owner. Its handlers run when
+//! the process exits or when the context is dropped, whichever comes first, and never again.
+
+use std::ffi::{OsStr, c_char, c_int, c_void};
+use std::mem::transmute;
+use std::ptr;
+
+use super::{address_of, pointer_to};
+
+type Pointer = *mut c_void;
+
+unsafe extern "C" {
+    fn __cxa_atexit(handler: Pointer, argument: Pointer, owner: Pointer) -> c_int;
+    fn __cxa_at_quick_exit(handler: Pointer, owner: Pointer) -> c_int;
+    fn __register_atfork(
+        prepare: Pointer,
+        parent: Pointer,
+        child: Pointer,
+        owner: Pointer,
+    ) -> c_int;
+    fn __cxa_finalize(owner: Pointer);
+    static mut environ: *mut *mut c_char;
+}
+
+/// The owner of a context's handlers.
+pub struct Handlers {
+    /// Scripts see this as `__dso_handle`. It holds its own address, as in a shared library.
+    handle: Box<usize>,
+}
+
+/// The `argc` and `argv` of a script. The script may change the strings and the list.
+pub struct Arguments {
+    strings: Vec<Vec<u8>>,
+    list: Vec<usize>,
+}
+
+impl Handlers {
+    pub fn new() -> Self {
+        let mut handle = Box::new(0);
+        *handle = address_of(&raw const *handle);
+        Self { handle }
+    }
+
+    pub fn handle(&self) -> usize {
+        *self.handle
+    }
+
+    /// If `name` registers a handler: a function that does so given the owner as one more
+    /// argument, and how many pointers come before that one.
+    pub fn registrar(name: &str) -> Option<(usize, usize)> {
+        let (function, count) = match name {
+            "atexit" => (at_exit as *const (), 1),
+            "on_exit" => (on_exit as *const (), 2),
+            "at_quick_exit" => (__cxa_at_quick_exit as *const (), 1),
+            "pthread_atfork" | "__pthread_atfork" => (__register_atfork as *const (), 3),
+            _ => return None,
+        };
+        Some((address_of(function), count))
+    }
+
+    /// # Safety
+    ///
+    /// `function` must be safe to call, with no arguments, until this is dropped.
+    pub unsafe fn add_destructor(&self, function: usize) {
+        // SAFETY: as the caller promises.
+        unsafe { at_exit(pointer_to(function), pointer_to(self.handle())) };
+    }
+}
+
+impl Drop for Handlers {
+    fn drop(&mut self) {
+        // SAFETY: a context drops its handlers while their code is still mapped.
+        unsafe { __cxa_finalize(pointer_to(self.handle())) }
+    }
+}
+
+unsafe extern "C" fn at_exit(handler: Pointer, owner: Pointer) -> c_int {
+    // SAFETY: a handler that takes no arguments ignores those that it gets.
+    unsafe { __cxa_atexit(handler, ptr::null_mut(), owner) }
+}
+
+type StatusHandler = unsafe extern "C" fn(c_int, Pointer);
+
+/// glibc's own `on_exit` knows no owner, so it would call into a dropped context.
+unsafe extern "C" fn on_exit(handler: StatusHandler, argument: Pointer, owner: Pointer) -> c_int {
+    /// glibc passes the exit status as a second argument, and 0 when it finalizes an owner.
+    unsafe extern "C" fn run(entry: *mut (StatusHandler, Pointer), status: c_int) {
+        // SAFETY: the entry is the box below, and glibc runs each handler once.
+        let (handler, argument) = *unsafe { Box::from_raw(entry) };
+        // SAFETY: the script registered this call.
+        unsafe { handler(status, argument) }
+    }
+    let entry = Box::into_raw(Box::new((handler, argument)));
+    // SAFETY: `run` takes what glibc passes.
+    unsafe { __cxa_atexit(run as Pointer, entry.cast(), owner) }
+}
+
+impl Arguments {
+    pub fn new(arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let terminated = |argument: &OsStr| [argument.as_encoded_bytes(), b"\0"].concat();
+        let mut strings: Vec<_> =
+            arguments.into_iter().map(|argument| terminated(argument.as_ref())).collect();
+        let addresses = strings.iter_mut().map(|string| address_of(string.as_mut_ptr()));
+        let list = addresses.chain([0]).collect();
+        Self { strings, list }
+    }
+
+    /// Calls `main` or a constructor as glibc does: with `argc`, `argv` and `envp`, and no error
+    /// in `errno`.
+    ///
+    /// # Safety
+    ///
+    /// `function` must be safe to call so.
+    pub unsafe fn call(&mut self, function: usize) -> c_int {
+        type Entry = unsafe extern "C" fn(c_int, *mut usize, *mut *mut c_char) -> c_int;
+        // SAFETY: as the caller promises. In this ABI a function may ignore its arguments.
+        unsafe {
+            let entry = transmute::<Pointer, Entry>(pointer_to(function));
+            *libc::__errno_location() = 0;
+            entry(self.strings.len() as c_int, self.list.as_mut_ptr(), environ)
+        }
+    }
+}

@@ -1,0 +1,2 @@
+_Thread_local int shared = 7;
+int read_shared(void) { return shared; }
