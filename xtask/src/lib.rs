@@ -6,6 +6,7 @@
 pub mod abi;
 pub mod bench;
 pub mod csmith;
+pub mod fuzz;
 pub mod headers;
 pub mod programs;
 pub mod suite;

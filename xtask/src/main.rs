@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use xtask::programs::{self, Program};
-use xtask::{Hotc, abi, bench, csmith, suite};
+use xtask::{Hotc, abi, bench, csmith, fuzz, suite};
+
+const SNIPPET: &str = "snippet";
 
 fn main() -> ExitCode {
     let Err(error) = run(&command().get_matches()) else { return ExitCode::SUCCESS };
@@ -25,6 +27,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         "bench" => run_bench(arguments),
         "abi" => abi::run(count("count"), seed(), &hotc()?, count("jobs")),
         "csmith" => csmith::run(count("count"), seed(), &flags(), &hotc()?, count("jobs")),
+        "fuzz" => fuzz::run(get(arguments, "minutes"), seed(), count("jobs")),
         "suite" => {
             let folder: &PathBuf = arguments.get_one("folder").expect("the folder is required");
             suite::run(folder, &flags(), &hotc()?, count("jobs"))
@@ -47,7 +50,7 @@ fn command() -> Command {
         [
             Command::new("bench")
                 .about("Measure hotc beside tcc and gcc -O2")
-                .arg(Arg::new("names").num_args(1..).help("Programs to measure [default: all]"))
+                .arg(Arg::new("names").num_args(1..).help("Programs, or `snippet` [default: all]"))
                 .args([&number("runs", "5", "How often each workload runs"), &hotc]),
             Command::new("abi").about("Compare random layouts and calls with gcc's").args([
                 &number("count", "200", "How many seeds"),
@@ -58,6 +61,9 @@ fn command() -> Command {
             Command::new("csmith")
                 .about("Compare Csmith's random programs with gcc's builds")
                 .args([&number("count", "2000", "How many programs"), &seed, &jobs, &hotc, &flags]),
+            Command::new("fuzz")
+                .about("Look for inputs that make the compiler panic, hang or use up memory")
+                .args([&number("minutes", "60", "How long"), &seed, &jobs]),
             Command::new("suite").about("Run the programs in a folder that pass under gcc").args([
                 &path("folder").required(true),
                 &jobs,
@@ -92,11 +98,20 @@ fn hotc(arguments: &ArgMatches, profile: &str) -> Result<Hotc> {
 }
 
 fn run_bench(arguments: &ArgMatches) -> Result<()> {
-    let names = words(arguments, "names");
-    let chosen: Vec<_> = if names.is_empty() {
-        programs::ALL.iter().collect()
-    } else {
-        names.iter().map(|name| Program::named(name)).collect::<Result<_>>()?
-    };
-    bench::programs(&chosen, &hotc(arguments, "release")?, get(arguments, "runs") as usize)
+    let runs = get(arguments, "runs") as usize;
+    let mut names = words(arguments, "names");
+    if names.is_empty() {
+        names.extend(programs::ALL.iter().map(|program| program.name.to_owned()));
+        // The snippet measures the workspace's library, whichever command was given.
+        names.extend((!arguments.contains_id("hotc")).then(|| SNIPPET.to_owned()));
+    }
+    let chosen = names.iter().filter(|&name| name != SNIPPET).map(|name| Program::named(name));
+    let chosen = chosen.collect::<Result<Vec<_>>>()?;
+    if !chosen.is_empty() {
+        bench::programs(&chosen, &hotc(arguments, "release")?, runs)?;
+    }
+    if chosen.len() < names.len() {
+        bench::snippet(runs)?;
+    }
+    Ok(())
 }

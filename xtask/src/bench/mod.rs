@@ -12,10 +12,11 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
 
-use self::table::{Column, Row};
+use self::table::Column::{Cost, Figure, Gain};
+use self::table::Row;
 use crate::gcc::Gcc;
 use crate::programs::{self, Program, Sources};
-use crate::{Failure, Hotc, process};
+use crate::{Failure, Hotc, process, workspace};
 
 /// Starts are short and noisy, so they are timed this many times as often as workloads.
 const STARTS_PER_RUN: usize = 5;
@@ -36,7 +37,6 @@ pub fn programs(programs: &[&Program], hotc: &Hotc, runs: usize) -> Result<()> {
     let cores = thread::available_parallelism()?;
     println!("{cores} cores; {tcc_version}; {}.", gcc.version);
     println!("Medians of {runs} runs and {} starts.", runs * STARTS_PER_RUN);
-    use Column::{Cost, Figure, Gain};
     let columns = [
         Figure("hotc", 0),
         Figure("tcc", 1),
@@ -57,6 +57,31 @@ pub fn programs(programs: &[&Program], hotc: &Hotc, runs: usize) -> Result<()> {
     table::print("Run time of the generated code (ms)", &columns, &speeds);
     let columns = [Figure("hotc", 0), Figure("tcc", 1), Cost("hotc / tcc", 0, 1)];
     table::print("Peak memory up to `main` (MB)", &columns, &memories);
+    Ok(())
+}
+
+/// Measures a snippet's whole life in process: a new context, compiling, one call, and the drop.
+pub fn snippet(runs: usize) -> Result<()> {
+    const ROUNDS: u32 = 2000;
+    const SOURCE: &str = "int snippet(int n) {
+        int sum = 0;
+        for (int i = 1; i <= n; i++) sum += i * i;
+        return sum;
+    }";
+    process::require_file("/usr/include/libtcc.h", "libtcc-dev")?;
+    let peer = workspace::folder("snippet")?.join("libtcc");
+    let driver = workspace::root().join("xtask/src/bench/snippet.c");
+    process::succeed(Gcc::find()?.command().arg(driver).args(["-O2", "-ltcc", "-o"]).arg(&peer))?;
+    let mut commands = [workspace::build("release", "xtask", "snippet")?, peer].map(Command::new);
+    for command in &mut commands {
+        command.args([SOURCE, &ROUNDS.to_string()]);
+    }
+    let expected = process::succeed(&mut commands[1])?.stdout;
+    let microseconds =
+        |run: &Run| Ok(run.reported("seconds in workload")? * 1e6 / f64::from(ROUNDS));
+    let figures = medians(&alternate(&mut commands, runs, &expected)?, microseconds)?;
+    let columns = [Figure("hotc", 0), Figure("libtcc", 1), Gain("libtcc / hotc", 1, 0)];
+    table::print("In process (µs)", &columns, &[Row { name: "snippet", held_out: false, figures }]);
     Ok(())
 }
 

@@ -1,0 +1,5 @@
+//! The process in which `cargo xtask fuzz` compiles its inputs.
+
+fn main() -> anyhow::Result<()> {
+    xtask::fuzz::worker::serve()
+}
