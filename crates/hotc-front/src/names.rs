@@ -65,25 +65,20 @@ impl Names {
         }
     }
 
-    /// Interns the first `len` bytes of `window`, which must have at least [`HEAD`].
+    /// The name that the first `len` bytes have, if they have been interned.
     #[inline(always)]
-    pub(crate) fn intern_prefix(&mut self, window: &[u8], len: usize) -> Name {
-        if let (Some(&mask), Some(&bytes)) = (PREFIX_MASKS.get(len), window.first_chunk()) {
-            let head = u128::from_le_bytes(bytes) & mask;
-            let mut slot = mix(head, len as u64) as usize;
-            loop {
-                slot &= self.slots.len() - 1;
-                let name = self.slots[slot].wrapping_sub(1);
-                let Some(entry) = self.entries.get(name as usize) else {
-                    return self.add(slot, head.to_le_bytes(), &window[..len]);
-                };
-                if u128::from_le_bytes(entry.head) == head && entry.len as usize == len {
-                    return Name(name);
-                }
-                slot += 1;
+    pub(crate) fn find_short(&self, bytes: &[u8; HEAD], len: usize) -> Option<Name> {
+        let head = u128::from_le_bytes(*bytes) & PREFIX_MASKS[len];
+        let mut slot = mix(head, len as u64) as usize;
+        loop {
+            slot &= self.slots.len().wrapping_sub(1);
+            let name = self.slots.get(slot)?.wrapping_sub(1);
+            let entry = self.entries.get(name as usize)?;
+            if u128::from_le_bytes(entry.head) == head && entry.len as usize == len {
+                return Some(Name(name));
             }
+            slot += 1;
         }
-        self.intern(&window[..len])
     }
 
     #[inline]
@@ -170,10 +165,9 @@ const fn hash(head: [u8; HEAD], spelling: &[u8]) -> usize {
 #[inline(always)]
 const fn mix(chunk: u128, state: u64) -> u64 {
     let low = chunk as u64 ^ 0x243f_6a88_85a3_08d3;
-    let high = (chunk >> 64) as u64 ^ 0x1319_8a2e_0370_7344 ^ state.rotate_left(32);
+    let high = (chunk >> 64) as u64 ^ 0x1319_8a2e_0370_7344 ^ state;
     let product = low as u128 * high as u128;
-    let folded = product as u64 ^ (product >> 64) as u64;
-    folded ^ (folded >> 32)
+    product as u64 ^ (product >> 64) as u64
 }
 
 /// For each length, ones over that many low bytes.
@@ -245,13 +239,17 @@ mod tests {
     }
 
     #[test]
-    fn both_ways_of_interning_agree_across_growth() {
+    fn names_are_found_again_after_growth() {
         let mut names = Names::new();
         let spelling = |index: usize| format!("{}{index}", "\0".repeat(index % 40)).into_bytes();
         let interned: Vec<Name> = (0..9000).map(|index| names.intern(&spelling(index))).collect();
         for (index, name) in interned.into_iter().enumerate() {
             let window = [spelling(index), vec![b'x'; HEAD]].concat();
-            assert_eq!(names.intern_prefix(&window, window.len() - HEAD), name);
+            if window.len() <= 2 * HEAD {
+                let found = names.find_short(window.first_chunk().unwrap(), window.len() - HEAD);
+                assert_eq!(found, Some(name));
+            }
+            assert_eq!(names.intern(&spelling(index)), name);
             assert_eq!(names.bytes(name), spelling(index));
         }
         assert_eq!(names.len(), INITIAL_NAMES + 9000);

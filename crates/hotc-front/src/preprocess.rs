@@ -32,6 +32,7 @@ use crate::lexer::{Lexer, Syntax};
 use crate::names::Names;
 use crate::options::Options;
 use crate::source::{Files, Origin, Source, SourceMap, Text};
+use crate::stack::Stack;
 use crate::token::{Location, Token, TokenKind, flag};
 
 /// How deep `#include` may nest.
@@ -74,6 +75,7 @@ pub struct Preprocessor<'a> {
     /// Where `#` and `##` put spellings together.
     spelling: Vec<u8>,
     nesting: usize,
+    stack: Stack,
     /// How many tokens macros have handled, and the count that the current use may not pass.
     work: usize,
     work_limit: usize,
@@ -118,6 +120,7 @@ impl<'a> Preprocessor<'a> {
             argument_tokens: Vec::new(),
             spelling: Vec::new(),
             nesting: 0,
+            stack: Stack::here(),
             work: 0,
             work_limit: MAX_EXPANSION_TOKENS,
             embedded: embed::Embedded::default(),
@@ -131,16 +134,15 @@ impl<'a> Preprocessor<'a> {
     /// Appends the next few hundred tokens. After the last one, every call appends `End`.
     pub fn fill(&mut self, out: &mut Vec<Token>) {
         let goal = out.len() + BATCH;
-        out.reserve(BATCH);
         while out.len() < goal {
             if self.diagnostics.is_fatal() {
                 return out.push(self.end());
             }
+            move_plain_tokens(&mut self.pending, out, &self.macros);
             let token = match self.next_pending() {
                 Some(token) => token,
                 None => {
-                    let macros = &self.macros;
-                    let is_macro = |name| macros.is_special(name);
+                    let is_macro = self.macros.special_names();
                     let Some(token) = self.lexer.run(&mut self.names, is_macro, out, goal) else {
                         return;
                     };
@@ -171,8 +173,21 @@ impl<'a> Preprocessor<'a> {
 
     /// The next token, unexpanded. Directives on the way are obeyed. `End` is the end of the
     /// file, the directive or the argument being expanded, and stays next.
-    #[inline]
+    #[inline(always)]
     fn next_raw(&mut self) -> Token {
+        if self.diagnostics.is_fatal() {
+            return self.end();
+        }
+        if let Some(token) = self.next_pending() {
+            return token;
+        }
+        let token = self.lex();
+        if starts_directive(token) { self.next_after_directives(token) } else { token }
+    }
+
+    #[cold]
+    fn next_after_directives(&mut self, hash: Token) -> Token {
+        self.directive(hash);
         while !self.diagnostics.is_fatal() {
             if let Some(token) = self.next_pending() {
                 return token;
@@ -198,7 +213,7 @@ impl<'a> Preprocessor<'a> {
     #[inline(always)]
     fn next_pending(&mut self) -> Option<Token> {
         if self.pending.last()?.kind == TokenKind::End {
-            self.pass_marks();
+            self.pop_marks();
             if let stop @ Token { kind: TokenKind::End, .. } = *self.pending.last()? {
                 return Some(stop);
             }
@@ -207,8 +222,14 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// Pops the marks on top of `pending`. Their spacing goes to the token after them.
-    #[inline]
+    #[inline(always)]
     fn pass_marks(&mut self) {
+        if self.pending.last().is_some_and(|token| token.flags & flag::MARK != 0) {
+            self.pop_marks();
+        }
+    }
+
+    fn pop_marks(&mut self) {
         let mut space = 0;
         while let Some(mark) = self.pending.pop_if(|token| token.flags & flag::MARK != 0) {
             space |= mark.flags & flag::SPACE;
@@ -237,19 +258,13 @@ impl<'a> Preprocessor<'a> {
     /// Runs a step that may recurse. `None` is past the limit.
     #[inline]
     fn nested<T>(&mut self, location: Location, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        // Asking how much stack is left is slow the first time, and real code stays shallow.
-        const SHALLOW: usize = 16;
         if self.nesting >= MAX_NESTING {
             let message = format!("macros or operators are nested more than {MAX_NESTING} deep");
             self.diagnostics.fatal(location, message);
             return None;
         }
         self.nesting += 1;
-        let result = if self.nesting <= SHALLOW {
-            step(self)
-        } else {
-            stacker::maybe_grow(128 << 10, 2 << 20, || step(self))
-        };
+        let result = self.stack.with_room(|| step(self));
         self.nesting -= 1;
         Some(result)
     }
@@ -273,6 +288,16 @@ impl<'a> Preprocessor<'a> {
         };
         self.diagnostics.fatal(location, message);
     }
+}
+
+/// Moves the pending tokens that need no attention, up to a mark or a macro's name.
+#[inline(always)]
+fn move_plain_tokens(pending: &mut Vec<Token>, out: &mut Vec<Token>, macros: &macros::Macros) {
+    let needs_attention =
+        |token: &Token| matches!(token.kind, TokenKind::End) || macros.may_expand(token);
+    let start = pending.iter().rposition(needs_attention).map_or(0, |last| last + 1);
+    out.extend(pending[start..].iter().rev());
+    pending.truncate(start);
 }
 
 #[inline]

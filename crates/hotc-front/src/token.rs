@@ -16,7 +16,9 @@ pub struct Token {
     pub location: Location,
 }
 
+/// The tag has a byte of its own, so testing for a kind is one comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum TokenKind {
     End,
     Identifier,

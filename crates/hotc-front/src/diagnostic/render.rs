@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Excerpt, Severity};
 use crate::source::Place;
@@ -26,7 +26,7 @@ impl Diagnostic {
         };
         let mut group = Group::with_title(level(self.severity).primary_title(title));
         if let (Some(place), Some(excerpt)) = (&self.place, &self.excerpt) {
-            group = group.elements(quote(place, excerpt));
+            group = quote(group, place, excerpt, self.severity, groups);
         }
         for place in self.include_trail.iter().take(MAX_INCLUDES_SHOWN) {
             let text = format!("included from {}:{}", place.file.display(), place.line);
@@ -42,7 +42,9 @@ impl Diagnostic {
 
         for step in &self.macro_trail {
             let title = Level::NOTE.primary_title(format!("expanded from macro '{}'", step.name));
-            groups.push(title.elements(quote(&step.place, &step.excerpt)));
+            let group = Group::with_title(title);
+            let group = quote(group, &step.place, &step.excerpt, Severity::Note, groups);
+            groups.push(group);
         }
         for note in placed {
             note.add_groups(groups);
@@ -56,13 +58,24 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// The place is given apart from the line, which may be only a part of the true one.
-fn quote<'a>(place: &'a Place, excerpt: &'a Excerpt) -> [Element<'a>; 2] {
-    let line = place.line as usize;
-    let origin =
-        Origin::path(place.file.to_string_lossy()).line(line).char_column(place.column as usize);
+/// Adds a place and its line to `group`, and returns the group that now comes last.
+fn quote<'a>(
+    group: Group<'a>,
+    place: &'a Place,
+    excerpt: &'a Excerpt,
+    severity: Severity,
+    groups: &mut Vec<Group<'a>>,
+) -> Group<'a> {
+    let (path, line, column) =
+        (place.file.to_string_lossy(), place.line as usize, place.column as usize);
     let caret = AnnotationKind::Primary.span(excerpt.span.clone());
-    [origin.into(), Snippet::source(&excerpt.line).line_start(line).annotation(caret).into()]
+    let snippet = Snippet::source(&excerpt.line).line_start(line).annotation(caret);
+    if column == excerpt.span.start + 1 {
+        return group.element(snippet.path(path));
+    }
+    // The renderer would count the column in the excerpt, which here is not the true line.
+    groups.push(group.element(Origin::path(path).line(line).char_column(column)));
+    Group::with_level(level(severity)).element(snippet)
 }
 
 fn level(severity: Severity) -> Level<'static> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Syntax, is_word_byte, punctuator, skip, vector};
+use super::{Syntax, is_word_byte, skip, vector};
 use crate::literal::universal_character;
 use crate::names::Names;
 use crate::source::PADDING;
@@ -54,7 +54,7 @@ pub fn measure(text: &[u8], syntax: Syntax) -> (TokenKind, usize) {
         [b'<', b'%', ..] if has_digraphs => (LeftBrace, 2),
         [b'%', b'>', ..] if has_digraphs => (RightBrace, 2),
         [first, second, third, _] => {
-            let mut len = 0;
+            let mut len = vector::long_word_len(text);
             while let Some(more) = word_character_len(&text[len..]) {
                 len += more;
             }
@@ -169,4 +169,60 @@ fn with_utf8_for_escapes(mut spelling: &[u8]) -> Cow<'_, [u8]> {
     }
     decoded.extend_from_slice(spelling);
     decoded.into()
+}
+
+/// The longest punctuator that is not a digraph, and its length.
+pub const fn punctuator(bytes: [u8; 3]) -> (TokenKind, usize) {
+    use TokenKind::*;
+    match bytes {
+        [b'.', b'.', b'.'] => (Ellipsis, 3),
+        [b'<', b'<', b'='] => (ShiftLeftEqual, 3),
+        [b'>', b'>', b'='] => (ShiftRightEqual, 3),
+        [b'-', b'>', _] => (Arrow, 2),
+        [b'+', b'+', _] => (PlusPlus, 2),
+        [b'-', b'-', _] => (MinusMinus, 2),
+        [b'<', b'<', _] => (ShiftLeft, 2),
+        [b'>', b'>', _] => (ShiftRight, 2),
+        [b'&', b'&', _] => (AmpAmp, 2),
+        [b'|', b'|', _] => (PipePipe, 2),
+        [b'#', b'#', _] => (HashHash, 2),
+        [b'<', b'=', _] => (LessEqual, 2),
+        [b'>', b'=', _] => (GreaterEqual, 2),
+        [b'=', b'=', _] => (EqualEqual, 2),
+        [b'!', b'=', _] => (BangEqual, 2),
+        [b'+', b'=', _] => (PlusEqual, 2),
+        [b'-', b'=', _] => (MinusEqual, 2),
+        [b'*', b'=', _] => (StarEqual, 2),
+        [b'/', b'=', _] => (SlashEqual, 2),
+        [b'%', b'=', _] => (PercentEqual, 2),
+        [b'&', b'=', _] => (AmpEqual, 2),
+        [b'|', b'=', _] => (PipeEqual, 2),
+        [b'^', b'=', _] => (CaretEqual, 2),
+        [b'(', ..] => (LeftParen, 1),
+        [b')', ..] => (RightParen, 1),
+        [b'[', ..] => (LeftBracket, 1),
+        [b']', ..] => (RightBracket, 1),
+        [b'{', ..] => (LeftBrace, 1),
+        [b'}', ..] => (RightBrace, 1),
+        [b'.', ..] => (Dot, 1),
+        [b',', ..] => (Comma, 1),
+        [b';', ..] => (Semicolon, 1),
+        [b':', ..] => (Colon, 1),
+        [b'?', ..] => (Question, 1),
+        [b'~', ..] => (Tilde, 1),
+        [b'!', ..] => (Bang, 1),
+        [b'+', ..] => (Plus, 1),
+        [b'-', ..] => (Minus, 1),
+        [b'*', ..] => (Star, 1),
+        [b'/', ..] => (Slash, 1),
+        [b'%', ..] => (Percent, 1),
+        [b'&', ..] => (Amp, 1),
+        [b'|', ..] => (Pipe, 1),
+        [b'^', ..] => (Caret, 1),
+        [b'<', ..] => (Less, 1),
+        [b'>', ..] => (Greater, 1),
+        [b'=', ..] => (Equal, 1),
+        [b'#', ..] => (Hash, 1),
+        _ => (Stray, 1),
+    }
 }

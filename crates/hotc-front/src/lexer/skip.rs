@@ -1,7 +1,7 @@
 //! Passes over text without making tokens: splices, comments, the rest of a line, and the
 //! groups that `#if` leaves out.
 
-use super::{Cursor, Syntax, is_word_byte, vector};
+use super::{Lexer, Syntax, is_word_byte, vector};
 use crate::source::PADDING;
 
 #[inline(always)]
@@ -48,48 +48,64 @@ pub fn logical_line(text: &[u8], mut offset: usize) -> impl Iterator<Item = (usi
     })
 }
 
-impl Cursor {
-    /// The end of the comment that starts at `slash`, if one does.
-    #[inline(always)]
-    pub(super) fn comment_end(&mut self, text: &[u8], slash: usize) -> Option<usize> {
-        let second = after_splices(text, slash + 1);
-        match text[second] {
-            b'*' => Some(block_comment_end(text, second + 1).unwrap_or_else(|| {
-                self.unterminated_comment = Some(self.location(slash));
-                text.len() - PADDING
-            })),
-            b'/' if self.syntax.is_strict_c89 && text[second + 1] == b'*' => None,
-            b'/' => Some(line_comment_end(text, second + 1)),
-            _ => None,
+/// The end of the comment that starts at `slash`, if one does. Since a text ends in a newline,
+/// only an unterminated comment ends where the text does.
+#[inline(always)]
+pub fn comment_end(text: &[u8], slash: usize, syntax: Syntax) -> Option<usize> {
+    let second = after_splices(text, slash + 1);
+    match text[second] {
+        b'*' => Some(block_comment_end(text, second + 1).unwrap_or(text.len() - PADDING)),
+        b'/' if syntax.is_strict_c89 && text[second + 1] == b'*' => None,
+        b'/' => Some(line_comment_end(text, second + 1)),
+        _ => None,
+    }
+}
+
+impl Lexer {
+    /// Moves to the newline that ends the logical line.
+    #[inline]
+    pub fn skip_line(&mut self) {
+        if self.text.padded()[self.cursor.offset] != b'\n' {
+            self.skip_tokens_of_line();
         }
     }
 
-    pub(super) fn skip_line(&mut self, text: &[u8]) {
-        let mut at = self.offset;
+    fn skip_tokens_of_line(&mut self) {
+        let (text, mut at) = (self.text.padded(), self.cursor.offset);
         loop {
             at = vector::find(text, at, *b"\n/\"'\0");
             at = match text[at] {
                 b'\n' if splice_start(text, at + 1).is_none() => break,
                 0 if is_end(text, at) => break,
-                b'/' => self.comment_end(text, at).unwrap_or(at + 1),
+                b'/' => {
+                    let end = comment_end(text, at, self.syntax).unwrap_or(at + 1);
+                    if is_end(text, end) {
+                        self.unterminated_comment = Some(self.cursor.location(at));
+                    }
+                    end
+                }
                 b'"' | b'\'' => quoted_end(text, at, self.syntax),
                 _ => at + 1,
             };
         }
-        self.offset = at;
+        self.cursor.offset = at;
     }
 
+    /// Moves past the next `#` that starts a line. False at the end of the file.
+    ///
     /// Looks only at `#` and at what could hide one, and then back for the start of its line.
-    pub(super) fn skip_to_directive(&mut self, text: &[u8]) -> bool {
-        let mut at = self.offset;
+    pub fn skip_to_directive(&mut self) -> bool {
+        let (text, mut at) = (self.text.padded(), self.cursor.offset);
         // Where the last comment with nothing before it on its line ends.
         let mut leading_comment_end = 0;
         loop {
             at = vector::find(text, at, *b"#%/\"'\0");
             at = match text[at] {
-                b'/' => match self.comment_end(text, at) {
+                b'/' => match comment_end(text, at, self.syntax) {
                     Some(end) => {
-                        if text[end] != b'\n' && starts_line(text, at, leading_comment_end) {
+                        if is_end(text, end) {
+                            self.unterminated_comment = Some(self.cursor.location(at));
+                        } else if text[end] != b'\n' && starts_line(text, at, leading_comment_end) {
                             leading_comment_end = end;
                         }
                         end
@@ -98,12 +114,12 @@ impl Cursor {
                 },
                 b'"' | b'\'' => quoted_end(text, at, self.syntax),
                 0 if is_end(text, at) => {
-                    self.offset = at;
+                    self.cursor.offset = at;
                     return false;
                 }
-                _ => match self.hash_end(text, at) {
+                _ => match hash_end(text, at, self.syntax) {
                     Some(end) if starts_line(text, at, leading_comment_end) => {
-                        self.offset = end;
+                        self.cursor.offset = end;
                         return true;
                     }
                     _ => at + 1,
@@ -111,17 +127,17 @@ impl Cursor {
             };
         }
     }
+}
 
-    /// The end of the `#` or `%:` at `offset`.
-    fn hash_end(&self, text: &[u8], offset: usize) -> Option<usize> {
-        match text[offset] {
-            b'#' => Some(offset + 1),
-            b'%' if !self.syntax.is_strict_c89 => {
-                let second = after_splices(text, offset + 1);
-                (text[second] == b':').then_some(second + 1)
-            }
-            _ => None,
+/// The end of the `#` or `%:` at `offset`.
+fn hash_end(text: &[u8], offset: usize, syntax: Syntax) -> Option<usize> {
+    match text[offset] {
+        b'#' => Some(offset + 1),
+        b'%' if !syntax.is_strict_c89 => {
+            let second = after_splices(text, offset + 1);
+            (text[second] == b':').then_some(second + 1)
         }
+        _ => None,
     }
 }
 
@@ -159,7 +175,7 @@ fn block_comment_end(text: &[u8], body: usize) -> Option<usize> {
 #[inline(never)]
 fn line_comment_end(text: &[u8], body: usize) -> usize {
     let mut newlines = memchr::memchr_iter(b'\n', &text[body..]).map(|found| body + found);
-    newlines.find(|&at| splice_start(text, at + 1).is_none()).unwrap_or(text.len() - PADDING)
+    newlines.find(|&at| splice_start(text, at + 1).is_none()).unwrap_or(text.len() - PADDING - 1)
 }
 
 /// Passes the literal or digit separator at `quote`. An open literal ends with its line.
@@ -171,13 +187,16 @@ fn quoted_end(text: &[u8], quote: usize, syntax: Syntax) -> usize {
             return quote + text[quote..].iter().take_while(is_in_number).count();
         }
     }
-    let (mut end, mut is_escaped) = (quote + 1, false);
-    for (offset, byte) in logical_line(text, quote + 1) {
-        end = offset + 1;
-        if byte == text[quote] && !is_escaped {
-            break;
-        }
-        is_escaped = byte == b'\\' && !is_escaped;
+    let mut at = quote + 1;
+    loop {
+        at = vector::find(text, at, [text[quote], b'\\', b'\n', 0]);
+        at = match text[at] {
+            b'"' | b'\'' => return at + 1,
+            byte if byte == b'\n' || is_end(text, at) => return at,
+            b'\\' => splice_end(text, at).unwrap_or_else(|| {
+                logical_line(text, at + 1).next().map_or(at + 1, |(escaped, _)| escaped + 1)
+            }),
+            _ => at + 1,
+        };
     }
-    end
 }

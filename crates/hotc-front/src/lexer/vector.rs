@@ -6,17 +6,23 @@ pub fn window<const N: usize>(text: &[u8], offset: usize) -> &[u8; N] {
     text[offset..offset + N].first_chunk().expect("the slice has this length")
 }
 
-/// How many of the first 32 bytes are ASCII letters, digits and underscores, from the start.
+/// How many of the bytes are ASCII letters, digits and underscores, from the start.
 #[inline(always)]
-pub fn word_len(bytes: &[u8; 40]) -> usize {
-    let len = |at| {
-        let lanes = Lanes::load(window(bytes, at));
-        let letters = lanes.or(Lanes::splat(0x20)).within(b'a', b'z');
-        letters.or(lanes.within(b'0', b'9')).or(lanes.equal(b'_')).leading_matches()
-    };
-    match len(0) {
-        16 => 16 + len(16),
-        len => len,
+pub fn word_len(bytes: &[u8; 16]) -> usize {
+    let lanes = Lanes::load(bytes);
+    let letters = lanes.or(Lanes::splat(0x20)).within(b'a', b'z');
+    letters.or(lanes.within(b'0', b'9')).or(lanes.equal(b'_')).leading_matches()
+}
+
+/// [`word_len`] with no limit.
+#[inline(always)]
+pub fn long_word_len(text: &[u8]) -> usize {
+    let mut len = 0;
+    loop {
+        match word_len(window(text, len)) {
+            16 => len += 16,
+            rest => return len + rest,
+        }
     }
 }
 

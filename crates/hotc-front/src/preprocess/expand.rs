@@ -2,33 +2,51 @@
 
 use hotc_ir::{Position, Span};
 
-use super::macros::{Form, Macro, MacroId};
+use super::macros::{Form, Macro, MacroId, Macros};
 use super::substitute::{Call, Placement};
-use super::{Preprocessor, mark};
+use super::{Preprocessor, mark, move_plain_tokens};
 use crate::token::{Token, TokenKind, flag};
 
 /// Both spans are in `argument_tokens`.
 #[derive(Clone, Copy)]
 pub struct Argument {
     pub raw: Span,
-    /// Made when it is first needed.
+    /// Made when it is first needed, unless it has no macro to expand.
     expanded: Option<Span>,
     /// The spacing before it, which its first token has given up.
     pub space: u16,
+}
+
+/// The state of the argument being gathered.
+struct Scan {
+    start: usize,
+    depth: usize,
+    has_macro: bool,
+}
+
+impl Scan {
+    /// Notes a token that is part of the argument. False for one that may end it.
+    #[inline(always)]
+    fn passes(&mut self, token: &mut Token, macros: &Macros) -> bool {
+        match token.kind {
+            TokenKind::Identifier if !macros.may_expand(token) => {}
+            TokenKind::Identifier if macros.is_active(token.name()) => token.flags |= flag::PAINTED,
+            TokenKind::Identifier => self.has_macro = true,
+            TokenKind::LeftParen => self.depth += 1,
+            TokenKind::RightParen | TokenKind::Comma if self.depth == 0 => return false,
+            TokenKind::RightParen => self.depth -= 1,
+            TokenKind::End => return false,
+            _ => {}
+        }
+        true
+    }
 }
 
 impl Preprocessor<'_> {
     /// The token that is next in the output, or `None` if it went into a pending replacement.
     #[inline(always)]
     pub(super) fn expand(&mut self, token: Token) -> Option<Token> {
-        if self.may_expand(token) { self.expand_name(token) } else { Some(token) }
-    }
-
-    #[inline(always)]
-    fn may_expand(&self, token: Token) -> bool {
-        token.kind == TokenKind::Identifier
-            && self.macros.is_special(token.value)
-            && token.flags & flag::PAINTED == 0
+        if self.macros.may_expand(&token) { self.expand_name(token) } else { Some(token) }
     }
 
     fn expand_name(&mut self, name: Token) -> Option<Token> {
@@ -73,7 +91,7 @@ impl Preprocessor<'_> {
         }
         let placement = self.place_expansion(name, definition);
         if let &[only] = definition.body.of(&self.macros.tokens)
-            && !self.may_expand(only)
+            && !self.macros.may_expand(&only)
         {
             return Some(Token { flags: only.flags | space, ..placement.apply(only) });
         }
@@ -119,6 +137,7 @@ impl Preprocessor<'_> {
         self.pending.pop_if(|next| next.kind == TokenKind::LeftParen).is_some()
     }
 
+    #[inline(never)]
     fn expand_call(&mut self, name: Token, id: MacroId, definition: Macro) {
         let (arguments, tokens) = (self.arguments.len(), self.argument_tokens.len());
         if let Some(lacks_variadic) = self.gather_arguments(name, definition)
@@ -138,58 +157,63 @@ impl Preprocessor<'_> {
         let first = self.arguments.len();
         let wanted = definition.parameters as usize;
         let last_to_split = if definition.is_variadic { first + wanted - 1 } else { usize::MAX };
-        let (mut start, mut depth) = (self.argument_tokens.len(), 0usize);
+        let mut scan = Scan { start: self.argument_tokens.len(), depth: 0, has_macro: false };
         loop {
+            self.gather_pending(&mut scan);
             let mut token = self.next_raw();
+            token.flags &= !flag::LINE_START;
+            let is_inside = scan.passes(&mut token, &self.macros);
             match token.kind {
-                TokenKind::Identifier => {
-                    if self.macros.get(token.name()).is_some_and(|id| self.macros[id].is_active) {
-                        token.flags |= flag::PAINTED;
-                    }
-                }
-                TokenKind::LeftParen => depth += 1,
-                TokenKind::RightParen if depth == 0 => break,
-                TokenKind::RightParen => depth -= 1,
-                TokenKind::Comma if depth == 0 && self.arguments.len() < last_to_split => {
-                    start = self.close_argument(start);
+                _ if is_inside => {}
+                TokenKind::RightParen => break,
+                TokenKind::Comma if self.arguments.len() >= last_to_split => {}
+                TokenKind::Comma => {
+                    self.close_argument(&mut scan);
                     continue;
                 }
-                TokenKind::End => {
+                _ => {
                     let text = self.names.text(name.name());
                     let message = format!("unterminated argument list invoking macro '{text}'");
                     self.diagnostics.error(name.location, message);
                     return None;
                 }
-                _ => {}
             }
-            token.flags &= !flag::LINE_START;
             self.argument_tokens.push(token);
         }
-        let end = self.close_argument(start);
+        let is_last_empty = scan.start == self.argument_tokens.len();
+        self.close_argument(&mut scan);
         let given = self.arguments.len() - first;
-        let has_none = given == 1 && start == end;
+        let has_none = given == 1 && is_last_empty;
         if given == wanted || (wanted == 0 && has_none) {
             return Some(has_none && !self.options.dialect.is_strict);
         }
         if definition.is_variadic && given + 1 == wanted {
-            self.close_argument(end);
+            self.close_argument(&mut scan);
             return Some(true);
         }
         self.report_argument_count(name, definition, given);
         None
     }
 
-    /// Makes an argument of the tokens from `start` on, and returns their end.
-    #[inline]
-    fn close_argument(&mut self, start: usize) -> usize {
-        let end = self.argument_tokens.len();
+    /// Takes as much of an argument as lies on top of `pending`, in one go.
+    #[inline(always)]
+    fn gather_pending(&mut self, scan: &mut Scan) {
+        let stop = self.pending.iter_mut().rposition(|token| !scan.passes(token, &self.macros));
+        let start = stop.map_or(0, |last| last + 1);
+        self.argument_tokens.extend(self.pending[start..].iter().rev());
+        self.pending.truncate(start);
+    }
+
+    #[inline(always)]
+    fn close_argument(&mut self, scan: &mut Scan) {
+        let raw = Span::from(scan.start..self.argument_tokens.len());
         let mut space = 0;
-        if let Some(first) = self.argument_tokens.get_mut(start) {
+        if let Some(first) = self.argument_tokens.get_mut(scan.start) {
             space = first.flags & flag::SPACE;
             first.flags &= !flag::SPACE;
         }
-        self.arguments.push(Argument { raw: Span::from(start..end), expanded: None, space });
-        end
+        self.arguments.push(Argument { raw, expanded: (!scan.has_macro).then_some(raw), space });
+        *scan = Scan { start: self.argument_tokens.len(), depth: 0, has_macro: false };
     }
 
     #[cold]
@@ -205,17 +229,17 @@ impl Preprocessor<'_> {
     }
 
     /// The argument with its macros expanded, as if it were the rest of the file.
-    #[inline]
+    #[inline(always)]
     pub(super) fn expanded_argument(&mut self, index: usize) -> Span {
-        let Argument { raw, expanded, .. } = self.arguments[index];
-        expanded.unwrap_or_else(|| {
-            let tokens = raw.of(&self.argument_tokens);
-            let expanded = match tokens.iter().find(|&&token| self.may_expand(token)) {
-                Some(name) => self.nested(name.location, |this| this.expand_alone(raw)),
-                None => None,
-            };
-            *self.arguments[index].expanded.insert(expanded.unwrap_or(raw))
-        })
+        self.arguments[index].expanded.unwrap_or_else(|| self.expand_argument(index))
+    }
+
+    #[inline(never)]
+    fn expand_argument(&mut self, index: usize) -> Span {
+        let raw = self.arguments[index].raw;
+        let location = self.argument_tokens[raw.start as usize].location;
+        let expanded = self.nested(location, |this| this.expand_alone(raw));
+        *self.arguments[index].expanded.insert(expanded.unwrap_or(raw))
     }
 
     /// Expands some of `argument_tokens` onto their end.
@@ -224,9 +248,12 @@ impl Preprocessor<'_> {
         self.pending.push(self.end());
         self.pending.extend(raw.of(&self.argument_tokens).iter().rev());
         loop {
-            let token = self.next_expanded();
+            move_plain_tokens(&mut self.pending, &mut self.argument_tokens, &self.macros);
+            let token = self.next_raw();
             if token.kind != TokenKind::End {
-                self.argument_tokens.push(token);
+                if let Some(token) = self.expand(token) {
+                    self.argument_tokens.push(token);
+                }
                 continue;
             }
             if token.flags & flag::SPACE != 0 {

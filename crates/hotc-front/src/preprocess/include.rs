@@ -134,22 +134,28 @@ impl Preprocessor<'_> {
         {
             return Some(HeaderName { bytes: bytes.to_vec(), has_angles: false, location });
         }
-        let mut bytes = Vec::new();
-        while first.kind == TokenKind::Less {
-            let token = self.next_expanded();
-            match token.kind {
-                TokenKind::Greater => {
-                    return Some(HeaderName { bytes, has_angles: true, location });
-                }
-                TokenKind::End => break,
-                _ if token.flags & flag::SPACE != 0 => bytes.push(b' '),
-                _ => {}
-            }
-            self.spend(spell::weight(token, &self.names), location);
-            spell::write_token(token, &self.names, &mut bytes);
+        if first.kind == TokenKind::Less
+            && let Some(bytes) = self.spell_up_to_greater()
+        {
+            return Some(HeaderName { bytes, has_angles: true, location });
         }
         self.diagnostics.error(location, "expected \"FILENAME\" or <FILENAME>");
         None
+    }
+
+    fn spell_up_to_greater(&mut self) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let token = self.next_expanded();
+            match token.kind {
+                TokenKind::Greater => return Some(bytes),
+                TokenKind::End => return None,
+                _ if token.flags & flag::SPACE != 0 => bytes.push(b' '),
+                _ => {}
+            }
+            self.spend(spell::weight(token, &self.names), token.location);
+            spell::write_token(token, &self.names, &mut bytes);
+        }
     }
 
     pub(super) fn find_header(

@@ -7,7 +7,7 @@ use hotc_ir::{Span, Table, index_type};
 use super::dynamic::Dynamic;
 use super::predefined;
 use crate::names::{Name, Names};
-use crate::token::{Location, Token};
+use crate::token::{Location, Token, TokenKind, flag};
 
 index_type! {
     /// A definition, which outlives its `#undef`. Zero is no macro.
@@ -72,10 +72,25 @@ impl Macros {
         }
     }
 
-    /// Whether the name is a macro or is poisoned.
+    /// Tells whether a name is a macro or is poisoned.
     #[inline(always)]
-    pub fn is_special(&self, name: u32) -> bool {
-        self.by_name.get(name as usize).is_some_and(|id| id.0 != 0)
+    pub fn special_names(&self) -> impl Fn(u32) -> bool + Copy {
+        let by_name = &self.by_name[..];
+        move |name| by_name.get(name as usize).is_some_and(|id| id.0 != 0)
+    }
+
+    /// Whether the token is a name that may be a macro's use.
+    #[inline(always)]
+    pub fn may_expand(&self, token: &Token) -> bool {
+        matches!(token.kind, TokenKind::Identifier)
+            && self.special_names()(token.value)
+            && token.flags & flag::PAINTED == 0
+    }
+
+    #[inline]
+    pub fn is_active(&self, name: Name) -> bool {
+        let definition = (*self.definitions).get(self.by_name[name.0 as usize].0 as usize);
+        definition.is_some_and(|definition| definition.is_active)
     }
 
     #[inline]

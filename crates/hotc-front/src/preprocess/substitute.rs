@@ -60,12 +60,13 @@ impl Preprocessor<'_> {
     }
 
     fn substitute(&mut self, call: &Call, mut items: Range<usize>) {
-        while let Some(index) = items.next() {
-            let item = call.placement.apply(self.macros.tokens[index]);
-            if item.flags & OPERATORS == 0 {
-                self.pending.push(item);
-                continue;
-            }
+        loop {
+            let body = &self.macros.tokens[items.clone()];
+            let plain = body.iter().take_while(|item| item.flags & OPERATORS == 0).count();
+            let placement = call.placement;
+            self.pending.extend(body[..plain].iter().map(|&item| placement.apply(item)));
+            let Some(index) = items.nth(plain) else { return };
+            let item = placement.apply(body[plain]);
             let start = self.pending.len();
             if item.flags & flag::PARAMETER != 0 {
                 self.push_argument(call, item);
@@ -110,7 +111,10 @@ impl Preprocessor<'_> {
             _ => self.arguments[index].raw,
         };
         if self.spend(tokens.len as usize, call.name.location) {
-            self.pending.extend_from_slice(tokens.of(&self.argument_tokens));
+            match tokens.of(&self.argument_tokens) {
+                &[only] => self.pending.push(only),
+                tokens => self.pending.extend_from_slice(tokens),
+            }
         }
     }
 
@@ -121,6 +125,7 @@ impl Preprocessor<'_> {
     }
 
     /// Replaces the pending tokens from `start` on with a string that spells them.
+    #[inline(never)]
     fn stringify(&mut self, start: usize, item: Token) {
         let size = self.pending[start..].iter().map(|&token| spell::weight(token, &self.names));
         if !self.spend(size.sum(), item.location) {
@@ -134,6 +139,7 @@ impl Preprocessor<'_> {
     }
 
     /// Joins the pending token at `index` to the one before it.
+    #[inline(never)]
     fn paste(&mut self, index: usize, item: Token) {
         let (left, right) = (self.pending[index - 1], self.pending[index]);
         let joined = if right.kind == TokenKind::End {
