@@ -16,6 +16,8 @@ pub mod names;
 mod objects;
 pub mod options;
 mod parse;
+pub mod patch;
+pub mod prelude;
 pub mod preprocess;
 pub mod source;
 mod stack;
@@ -47,6 +49,7 @@ pub struct Unit {
     pub types: Types,
     /// Literals and labels have none.
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
+    recall: Option<patch::Recall>,
 }
 
 /// Compiles one translation unit.
@@ -60,11 +63,5 @@ pub fn compile(
     emit: &mut dyn FnMut(&mut Function),
 ) -> Unit {
     let checker = Checker::new(Preprocessor::new(source, options, files), options);
-    let Checker { input, mut objects, types, .. } = Parser::new(checker, emit).translation_unit();
-    let is_complete = !input.diagnostics.has_errors();
-    let (names, sources, diagnostics) = input.finish();
-    objects.finish(&names);
-    let is_valid = is_complete && !diagnostics.iter().any(Diagnostic::is_error);
-    let module = is_valid.then_some(objects.module);
-    Unit { module, diagnostics, sources, names, types, symbol_types: objects.symbol_types }
+    Parser::new(checker, emit).translation_unit()
 }

@@ -4,6 +4,7 @@
 //! when it is defined or referred to.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use hotc_ir::{Data, DataRelocation, Definition, Function, Linkage, Module, Span, Symbol};
 use hotc_ir::{SymbolId, SymbolKind, Table, index_type};
@@ -17,7 +18,7 @@ use crate::types::{Qualifiers, TypeId, Types};
 
 index_type!(pub GlobalId);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Objects {
     pub globals: Table<GlobalId, Global>,
     pub module: Module,
@@ -27,6 +28,7 @@ pub struct Objects {
     pub referenced_inlines: Vec<GlobalId>,
 }
 
+#[derive(Clone)]
 pub struct Global {
     /// A compound literal has none.
     pub name: Option<Name>,
@@ -53,7 +55,7 @@ pub struct Global {
     pub forces_external: bool,
     /// Its code goes into the module as soon as there is any.
     pub is_needed: bool,
-    pub held_body: Option<Box<HeldBody>>,
+    pub held_body: Option<Arc<HeldBody>>,
 }
 
 /// C's three kinds of linkage.
@@ -75,6 +77,7 @@ pub enum State {
 }
 
 /// The body of an inline function that nothing has needed yet.
+#[derive(Clone)]
 pub enum HeldBody {
     /// From a system header, and so far unread.
     Tokens {
@@ -157,6 +160,20 @@ impl Global {
 }
 
 impl Objects {
+    /// The same globals for a new module, which has its own copies of intrinsics to inline.
+    pub fn without_module(&self) -> Self {
+        let mut globals = self.globals.clone();
+        for global in globals.iter_mut() {
+            global.symbol = None;
+            if matches!(global.held_body.as_deref(), Some(HeldBody::Tokens { .. })) {
+                global.is_needed &= !global.flags.has(Flags::ALWAYS_INLINE);
+            } else {
+                global.is_needed |= global.held_body.take().is_some();
+            }
+        }
+        Self { globals, ..Self::default() }
+    }
+
     /// The global's symbol, for code or data that refers to it from `location`.
     #[inline]
     pub fn refer_to(&mut self, id: GlobalId, location: Location) -> SymbolId {

@@ -17,6 +17,8 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
     /// `-fpermissive`: what old compilers let pass is a warning, not an error.
     pub permissive: bool,
+    /// Keep what it takes to reload the code later.
+    pub is_reloadable: bool,
     pub warnings: WarningOptions,
     /// The processor has 32-byte vector registers.
     pub has_wide_vectors: bool,

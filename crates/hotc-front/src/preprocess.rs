@@ -15,6 +15,7 @@ mod embed;
 mod expand;
 mod include;
 mod macros;
+mod memory;
 mod pragma;
 pub(crate) mod predefined;
 mod print;
@@ -25,7 +26,9 @@ mod substitute;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use memory::{Event, Memory};
 pub use print::preprocess_to_text;
+pub(crate) use search::text_of;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::lexer::{Lexer, Syntax};
@@ -57,6 +60,7 @@ pub struct Preprocessor<'a> {
     pub names: Names,
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
+    pub(crate) events: Vec<(Location, Event)>,
     options: &'a Options,
     syntax: Syntax,
 
@@ -87,32 +91,42 @@ pub struct Preprocessor<'a> {
 
 impl<'a> Preprocessor<'a> {
     pub fn new(source: Source, options: &'a Options, files: &'a dyn Files) -> Self {
-        let syntax = Syntax::of(options.dialect);
         // The predefined macros take the first locations, as if their file had just been read.
         let text = Arc::new(Text::from_padded(predefined::TEXT));
-        let file = include::OpenFile::unlisted(Origin {
-            name: Path::new("<built-in>").into(),
-            line_shift: 0,
-            included_from: Location::default(),
-            is_system: true,
-        });
+        let end = hotc_ir::Position(predefined::START.0 + text.bytes().len() as u32);
         let mut sources = SourceMap::default();
-        sources.begin(predefined::START, text.clone(), 0, file.origin.clone());
-        let len = text.bytes().len();
-        let end = hotc_ir::Position(predefined::START.0 + len as u32);
-
+        sources.begin(predefined::START, text, 0, built_in());
         let mut names = Names::new();
-        let mut preprocessor = Self {
-            macros: macros::Macros::new(&mut names),
+        let macros = macros::Macros::new(&mut names);
+        let mut preprocessor = Self::at_end(names, sources, macros, end, options, files);
+        preprocessor.start(source);
+        preprocessor
+    }
+
+    /// One that has read all up to `end`, and has no file open.
+    fn at_end(
+        names: Names,
+        sources: SourceMap,
+        macros: macros::Macros,
+        end: Location,
+        options: &'a Options,
+        files: &'a dyn Files,
+    ) -> Self {
+        let syntax = Syntax::of(options.dialect);
+        let text = Arc::new(Text::from_padded(predefined::TEXT));
+        let len = text.bytes().len();
+        Self {
+            macros,
             names,
             sources,
             diagnostics: Diagnostics::new(options),
+            events: Vec::new(),
             options,
             syntax,
             lexer: Lexer::new(text, len, end, syntax),
-            file,
+            file: include::OpenFile::unlisted(built_in()),
             includers: Vec::new(),
-            headers: search::Headers::new(options, files),
+            headers: search::Headers::new(options, files, search::Opened::default()),
             conditionals: Vec::new(),
             reading: include::Progress::default(),
             pending: Vec::new(),
@@ -126,9 +140,7 @@ impl<'a> Preprocessor<'a> {
             embedded: embed::Embedded::default(),
             pragmas: pragma::Pragmas::default(),
             dynamic: dynamic::State::default(),
-        };
-        preprocessor.start(source);
-        preprocessor
+        }
     }
 
     /// Appends the next few hundred tokens. After the last one, every call appends `End`.
@@ -298,6 +310,11 @@ fn move_plain_tokens(pending: &mut Vec<Token>, out: &mut Vec<Token>, macros: &ma
     let start = pending.iter().rposition(needs_attention).map_or(0, |last| last + 1);
     out.extend(pending[start..].iter().rev());
     pending.truncate(start);
+}
+
+fn built_in() -> Origin {
+    let name = Path::new("<built-in>").into();
+    Origin { name, line_shift: 0, included_from: Location::default(), is_system: true }
 }
 
 #[inline]

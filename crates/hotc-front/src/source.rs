@@ -10,7 +10,7 @@ use std::fmt;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use crate::token::Location;
 
@@ -57,6 +57,15 @@ pub struct SourceMap {
     segments: Vec<Segment>,
     expansions: Vec<Expansion>,
     paths_read: Vec<PathBuf>,
+    /// Shared with the clones.
+    line_moves: Arc<RwLock<Vec<LineMove>>>,
+}
+
+/// An edit since the text was read has moved what is past an offset down by some lines.
+pub(crate) struct LineMove {
+    pub text: Arc<Text>,
+    pub after: usize,
+    pub lines: i32,
 }
 
 /// How many bytes the preprocessor appends to a file that it has read.
@@ -200,9 +209,13 @@ impl SourceMap {
         // The end of a file is shown at the end of its last line.
         let offset = offset.min(segment.text.bytes().len() - 1);
         let line = segment.text.line_at(offset);
+        let moves = self.line_moves.read().unwrap_or_else(PoisonError::into_inner);
+        let moves =
+            moves.iter().filter(|it| it.after < offset && Arc::ptr_eq(&it.text, &segment.text));
+        let moved: i32 = moves.map(|it| it.lines).sum();
         Some(Spot {
             origin: &segment.origin,
-            line: line.number.wrapping_add(segment.origin.line_shift),
+            line: line.number.wrapping_add(segment.origin.line_shift).wrapping_add_signed(moved),
             text: &segment.text,
             line_start: line.start,
             offset,
@@ -213,6 +226,37 @@ impl SourceMap {
     pub(crate) fn text_at(&self, location: Location) -> (Arc<Text>, usize) {
         let (segment, offset) = self.resolve(location).expect("the lexer reads within a segment");
         (segment.text.clone(), offset)
+    }
+
+    /// The text and offset of a location, unless it is in a macro's expansion.
+    pub(crate) fn written_at(&self, location: Location) -> Option<(&Arc<Text>, usize)> {
+        let (segment, offset) =
+            self.resolve(location).filter(|_| self.macro_use(location).is_none())?;
+        Some((&segment.text, offset))
+    }
+
+    /// The locations of each stretch of a text, apart from the one being read.
+    pub(crate) fn ranges_of(&self, text: &Arc<Text>) -> impl Iterator<Item = Range<Location>> {
+        let stretches = self.segments.windows(2).filter(|pair| Arc::ptr_eq(&pair[0].text, text));
+        stretches.map(|pair| pair[0].start..pair[1].start)
+    }
+
+    /// Gives each `#include` the place that `moved` finds for it, if any.
+    pub(crate) fn move_includers(&mut self, moved: impl Fn(&Self, Location) -> Option<Location>) {
+        for index in 0..self.segments.len() {
+            if let Some(location) = moved(self, self.segments[index].origin.included_from) {
+                self.segments[index].origin.included_from = location;
+            }
+        }
+    }
+
+    pub(crate) fn set_line_moves(&self, moves: Vec<LineMove>) {
+        *self.line_moves.write().unwrap_or_else(PoisonError::into_inner) = moves;
+    }
+
+    /// A clone for another source, whose lines move on their own.
+    pub(crate) fn detached(&self) -> Self {
+        Self { line_moves: Arc::default(), ..self.clone() }
     }
 
     fn resolve(&self, location: Location) -> Option<(&Segment, usize)> {

@@ -4,6 +4,7 @@ use hotc_ir::Span;
 
 use super::{Function, Kind, Outcome};
 use crate::check::{Checker, Purpose};
+use crate::preprocess::Event;
 use crate::token::Location;
 use crate::tree::{ExprId, ExprKind, Intrinsic};
 use crate::types::{Qualifiers, TypeId, TypeKind};
@@ -148,7 +149,10 @@ impl Checker<'_> {
             ShuffleVector => {
                 self.shuffle_by_constants([arguments[0], arguments[1]], &arguments[2..], at)
             }
-            Line => self.int(self.input.sources.place(at).map_or(0, |place| place.line), at),
+            Line => {
+                self.input.events.push((at, Event::Line));
+                self.int(self.input.sources.place(at).map_or(0, |place| place.line), at)
+            }
             File | FunctionName => {
                 let text = match general {
                     File => self.input.sources.place(at).map_or(Vec::new(), |place| {

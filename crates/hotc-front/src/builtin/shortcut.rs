@@ -77,7 +77,8 @@ impl Checker<'_> {
         let (ty, is_renamed) = (global.ty, global.link_name.is_some() || global.alias.is_some());
         let mut shortcut = shortcut_named(&name).filter(|_| !is_renamed);
         if shortcut.is_some() {
-            let standard = self.library_type(&name.into_owned());
+            let name = name.into_owned();
+            let standard = self.library_type(&name);
             let has_prototype =
                 self.types.signature(ty).is_some_and(|signature| signature.has_prototype);
             shortcut = shortcut.filter(|_| {

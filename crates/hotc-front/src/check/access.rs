@@ -6,7 +6,7 @@ use super::{Binding, Checker};
 use crate::names::Name;
 use crate::token::{Location, TokenKind};
 use crate::tree::{Expr, ExprId, ExprKind, LocalId};
-use crate::types::{BitRange, Field, Length, Qualifiers, TypeId, TypeKind};
+use crate::types::{BitRange, Field, Length, Qualifiers, TypeId, TypeInfo, TypeKind};
 
 impl Checker<'_> {
     /// A use of a name that means a variable, a function or an enumerator.
@@ -169,7 +169,10 @@ impl Checker<'_> {
     /// The field, with its offset from the start of `ty` even if it is inside an anonymous one.
     #[inline]
     pub fn find_field(&mut self, ty: TypeId, name: Name) -> Option<Field> {
-        let TypeKind::Record(record) = self.types[ty].kind else { return None };
+        let TypeInfo { kind: TypeKind::Record(record), is_complete: true, .. } = self.types[ty]
+        else {
+            return None;
+        };
         let field = self.types.records[record].fields[self.types.field_index(record, name)?];
         if field.name.is_some() {
             return Some(field);

@@ -4,11 +4,27 @@ use hashbrown::HashMap;
 use hotc_ir::{Definition, Index, SymbolKind};
 
 use super::Checker;
+use crate::Unit;
 use crate::attribute::Flags;
 use crate::names::Name;
 use crate::objects::{Global, GlobalId, State, Visibility};
+use crate::patch::Recall;
 
 impl Checker<'_> {
+    /// With `remembers`, the unit can be patched.
+    pub fn into_unit(self, remembers: bool) -> Unit {
+        let is_valid = !self.input.diagnostics.has_errors();
+        let memory = (remembers && is_valid).then(|| self.input.memory());
+        let (input, types, mut knowledge) = self.into_parts();
+        let (names, sources, diagnostics) = input.finish();
+        let objects = &mut knowledge.objects;
+        objects.finish(&names);
+        let module = is_valid.then_some(std::mem::take(&mut objects.module));
+        let symbol_types = std::mem::take(&mut objects.symbol_types);
+        let recall = memory.map(|memory| Recall { memory, knowledge });
+        Unit { module, diagnostics, sources, names, types, symbol_types, recall }
+    }
+
     /// This may refer to inline functions that nothing has needed so far.
     pub fn resolve_definitions(&mut self) {
         for name in std::mem::take(&mut self.weak_pragmas) {

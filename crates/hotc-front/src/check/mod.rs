@@ -37,9 +37,11 @@ pub use operator::Operation;
 pub use scope::{Binding, ConstantId, Entry, Namespace, Scopes};
 pub use tag::{TagKind, TagUse};
 
+use crate::keyword::{KEYWORDS, Reserved};
 use crate::names::Name;
 use crate::objects::{GlobalId, Objects};
 use crate::options::Options;
+use crate::patch::{Counts, Site};
 use crate::preprocess::Preprocessor;
 use crate::stack::Stack;
 use crate::token::Location;
@@ -53,6 +55,8 @@ pub struct Checker<'a> {
     pub types: Types,
     pub tree: Tree,
     pub objects: Objects,
+    /// The bodies so far, if the unit is to be reloaded.
+    pub sites: Vec<Site>,
     pub scopes: Scopes,
     pub stack: Stack,
     /// Enumerators.
@@ -73,28 +77,113 @@ pub struct Checker<'a> {
     pub setup: Vec<ExprId>,
 }
 
+/// What the declarations so far have made known, apart from types.
+#[derive(Clone)]
+pub struct Knowledge {
+    pub objects: Objects,
+    pub sites: Vec<Site>,
+    scopes: Scopes,
+    constants: Table<ConstantId, (Bits, TypeId)>,
+    hidden_globals: HashMap<Name, GlobalId>,
+    weak_pragmas: Vec<Name>,
+    va_list: TypeId,
+}
+
+impl Knowledge {
+    /// A copy that starts a new module.
+    pub fn for_patch(&self) -> Self {
+        Self {
+            objects: self.objects.without_module(),
+            sites: Vec::new(),
+            scopes: self.scopes.clone(),
+            constants: self.constants.clone(),
+            hidden_globals: self.hidden_globals.clone(),
+            weak_pragmas: Vec::new(),
+            va_list: self.va_list,
+        }
+    }
+}
+
 impl<'a> Checker<'a> {
     pub fn new(input: Preprocessor<'a>, options: &'a Options) -> Self {
-        let mut checker = Self {
+        let (objects, sites, constants, hidden_globals, weak_pragmas, va_list) = Default::default();
+        let scopes = Scopes::new();
+        let nothing =
+            Knowledge { objects, sites, scopes, constants, hidden_globals, weak_pragmas, va_list };
+        let mut checker = Self::recall(input, options, Types::new(), nothing);
+        checker.declare_soft_keywords();
+        checker.declare_builtin_types();
+        checker
+    }
+
+    pub fn recall(
+        input: Preprocessor<'a>,
+        options: &'a Options,
+        types: Types,
+        knowledge: Knowledge,
+    ) -> Self {
+        let Knowledge { objects, sites, scopes, constants, hidden_globals, weak_pragmas, va_list } =
+            knowledge;
+        Self {
             input,
             options,
-            types: Types::new(),
+            types,
             tree: Tree::default(),
-            objects: Objects::default(),
-            scopes: Scopes::new(),
+            objects,
+            sites,
+            scopes,
             stack: Stack::here(),
-            constants: Table::default(),
-            hidden_globals: HashMap::default(),
-            weak_pragmas: Vec::new(),
+            constants,
+            hidden_globals,
+            weak_pragmas,
             function: function::State::default(),
-            va_list: TypeId::ERROR,
+            va_list,
             in_static_initializer: false,
             open_exprs: Vec::new(),
             open_stmts: Vec::new(),
             setup: Vec::new(),
-        };
-        checker.declare_builtin_types();
-        checker
+        }
+    }
+
+    pub fn into_parts(self) -> (Preprocessor<'a>, Types, Knowledge) {
+        let Self {
+            input,
+            types,
+            objects,
+            sites,
+            scopes,
+            constants,
+            hidden_globals,
+            weak_pragmas,
+            va_list,
+            ..
+        } = self;
+        (
+            input,
+            types,
+            Knowledge { objects, sites, scopes, constants, hidden_globals, weak_pragmas, va_list },
+        )
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            globals: self.objects.globals.len(),
+            records: self.types.records.len(),
+            enums: self.types.enums.len(),
+        }
+    }
+
+    /// Without `-std=`, a program may declare the words that C23 reserves.
+    fn declare_soft_keywords(&mut self) {
+        for (index, &(_, keyword, reserved)) in KEYWORDS.iter().enumerate() {
+            if reserved == Reserved::C23 && self.options.dialect.standard.is_none() {
+                self.scopes.declare(
+                    Name(index as u32),
+                    Binding::Keyword(keyword),
+                    Location::default(),
+                );
+            }
+        }
     }
 
     /// Forgets the external declaration that has just been dealt with.

@@ -43,6 +43,7 @@ pub struct Entry {
     hidden: u32,
 }
 
+#[derive(Clone)]
 pub struct Scopes {
     /// Every visible or hidden declaration, innermost last. The first stands for none.
     entries: Vec<Entry>,
@@ -87,8 +88,20 @@ impl Scopes {
 
     #[inline]
     pub fn leave(&mut self) {
-        let Some(start) = self.starts.pop() else { return };
-        for entry in self.entries.drain(start as usize..).rev() {
+        if let Some(start) = self.starts.pop() {
+            self.forget_from(start as usize);
+        }
+    }
+
+    /// How many declarations are in force.
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Takes back all declarations but the first `count`.
+    #[inline]
+    pub fn forget_from(&mut self, count: usize) {
+        for entry in self.entries.drain(count..).rev() {
             self.innermost[entry.name.index()][entry.binding.namespace() as usize] = entry.hidden;
         }
     }

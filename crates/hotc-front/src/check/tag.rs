@@ -184,6 +184,7 @@ impl Checker<'_> {
         at: Location,
     ) {
         let TypeKind::Record(id) = self.types[ty].kind else { return };
+        self.types.records[id].defined_at = at;
         for (name, location) in self.types.complete_record(ty, id, fields, packing) {
             self.error(location, format!("duplicate member {}", self.quote(name)));
         }

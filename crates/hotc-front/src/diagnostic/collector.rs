@@ -11,6 +11,7 @@ const MAX_ERRORS: usize = 1000;
 /// Later warnings are dropped.
 const MAX_WARNINGS: usize = 10_000;
 
+#[derive(Clone)]
 pub struct Diagnostics {
     options: WarningOptions,
     is_permissive: bool,
@@ -25,6 +26,7 @@ pub struct Diagnostics {
     pushed_pragmas: Vec<Option<usize>>,
 }
 
+#[derive(Clone)]
 struct Report {
     severity: Severity,
     warning: Option<&'static str>,
@@ -40,6 +42,7 @@ struct Region {
     pragma: Option<usize>,
 }
 
+#[derive(Clone)]
 struct Pragma {
     warning: Box<[u8]>,
     level: WarningLevel,
@@ -134,6 +137,24 @@ impl Diagnostics {
         diagnostics.collect()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.reports.is_empty()
+    }
+
+    pub(crate) fn without_reports(&self) -> Self {
+        Self { reports: Vec::new(), ..self.clone() }
+    }
+
+    /// Puts in force at `location` what was in force at `earlier`.
+    pub(crate) fn continue_from(&mut self, earlier: Location, location: Location) {
+        self.enter(location, self.region_at(earlier));
+    }
+
+    fn region_at(&self, location: Location) -> Region {
+        let after = self.regions.partition_point(|&(start, _)| start <= location);
+        self.regions[..after].last().map(|&(_, region)| region).unwrap_or_default()
+    }
+
     pub(crate) fn set_system(&mut self, location: Location, is_system: bool) {
         self.enter(location, Region { is_system, ..self.last_region() });
     }
@@ -167,8 +188,7 @@ impl Diagnostics {
     }
 
     fn severity(&self, name: &str, location: Location, is_error: bool) -> Option<Severity> {
-        let after = self.regions.partition_point(|&(start, _)| start <= location);
-        let region = self.regions[..after].last().map(|&(_, region)| region).unwrap_or_default();
+        let region = self.region_at(location);
         if region.is_system || (self.options.silent && !is_error) {
             return None;
         }

@@ -4,6 +4,8 @@
 //! as unread tokens if it is from a system header. It is then handed on before its first caller,
 //! so that it can be inlined there.
 
+use std::sync::Arc;
+
 use hotc_ir::Function;
 
 use super::declarator::{Declarator, Naming, ParamStyle, Params};
@@ -12,6 +14,7 @@ use crate::attribute::Flags;
 use crate::check::{Binding, Body, Namespace, Specifiers};
 use crate::lower;
 use crate::objects::{GlobalId, HeldBody, State};
+use crate::patch::Site;
 use crate::token::{Token, TokenKind::*};
 use crate::tree::{Local, LocalId, StmtKind};
 
@@ -40,11 +43,14 @@ impl Parser<'_> {
         if (!global.is_needed || is_discarded) && is_plain && self.check.input.sources.is_system(at)
         {
             let held = self.skip_body(params)?;
-            self.check.objects.globals[id].held_body = (!is_discarded).then(|| Box::new(held));
+            self.check.objects.globals[id].held_body = (!is_discarded).then(|| Arc::new(held));
             return Ok(());
         }
+        let is_site = is_plain && self.check.options.is_reloadable && !is_discarded;
+        let site = is_site.then(|| self.site(id, self.param_locals(params)));
         let body = self.function_body(id, |parser| parser.redeclare_params(params))?;
         if !is_discarded {
+            self.keep_site(site, &body);
             self.lower(&body);
         }
         Ok(())
@@ -128,58 +134,75 @@ impl Parser<'_> {
             }
             tokens.push(self.advance());
         }
-        let params = params
-            .locals
-            .of(&self.params)
-            .iter()
-            .map(|&local| self.check.tree.locals[local])
-            .collect();
+        let params = self.param_locals(params);
         Ok(HeldBody::Tokens { params, tokens, max_field_align: self.max_field_align })
     }
 
-    /// Parses and lowers a body that was skipped, as if the input went back to it.
+    fn param_locals(&self, params: Params) -> Vec<Local> {
+        params.locals.of(&self.params).iter().map(|&local| self.check.tree.locals[local]).collect()
+    }
+
+    /// The body that starts here.
+    fn site(&self, function: GlobalId, params: Vec<Local>) -> Site {
+        let (here, counts) = (self.token.location, self.check.counts());
+        Site {
+            function,
+            params,
+            max_field_align: self.max_field_align,
+            open: here,
+            close: here,
+            declaration_count: self.check.scopes.count(),
+            before: counts,
+            after: counts,
+        }
+    }
+
+    fn keep_site(&mut self, site: Option<Site>, body: &Body) {
+        let after = self.check.counts();
+        self.check.sites.extend(site.map(|site| Site { close: body.end, after, ..site }));
+    }
+
+    /// Compiles new tokens for a body, and tells whether they were one body.
+    pub fn parse_again(&mut self, site: &Site, tokens: Vec<Token>) -> bool {
+        let last = tokens.last().map(|token| token.location);
+        let body = self.replay(site.function, &site.params, tokens, site.max_field_align);
+        let Some(body) = body.filter(|body| Some(body.end) == last) else { return false };
+        self.keep_site(Some(site.clone()), &body);
+        self.check.objects.globals[site.function].is_needed = true;
+        self.lower(&body);
+        true
+    }
+
+    /// Parses a body from tokens that were set aside, as if the input went back to it.
     fn replay(
         &mut self,
         id: GlobalId,
-        params: Vec<Local>,
+        params: &[Local],
         tokens: Vec<Token>,
         max_field_align: u32,
-    ) {
-        let saved = (
-            self.token,
-            self.previous,
-            self.next,
-            self.is_replaying,
-            self.max_field_align,
-            self.open_braces,
-        );
-        let saved_tokens = std::mem::replace(&mut self.tokens, tokens);
-        (self.next, self.is_replaying, self.max_field_align) = (0, true, max_field_align);
+    ) -> Option<Body> {
+        let Self { token, previous, next, is_replaying, open_braces, .. } = *self;
+        let outer_tokens = std::mem::replace(&mut self.tokens, tokens);
+        let outer_align = std::mem::replace(&mut self.max_field_align, max_field_align);
+        (self.next, self.is_replaying) = (0, true);
+        self.find_keywords();
         self.advance();
         self.check.reset();
         let body = self.function_body(id, |parser| {
-            let declare = |local: Local| {
+            let declare = |&local: &Local| {
                 let id = parser.check.tree.locals.add(local);
-                local.name.inspect(|&name| {
-                    parser.check.scopes.declare(name, Binding::Local(id), local.location)
-                });
+                if let Some(name) = local.name {
+                    parser.check.scopes.declare(name, Binding::Local(id), local.location);
+                }
                 id
             };
-            Ok(params.into_iter().map(declare).collect())
+            Ok(params.iter().map(declare).collect())
         });
-        self.tokens = saved_tokens;
-        (
-            self.token,
-            self.previous,
-            self.next,
-            self.is_replaying,
-            self.max_field_align,
-            self.open_braces,
-        ) = saved;
-        match body {
-            Ok(body) => self.lower(&body),
-            Err(_) => self.check.scopes.leave_to(0),
-        }
+        self.check.scopes.leave_to(0);
+        (self.tokens, self.max_field_align) = (outer_tokens, outer_align);
+        (self.token, self.previous, self.next) = (token, previous, next);
+        (self.is_replaying, self.open_braces) = (is_replaying, open_braces);
+        body.ok()
     }
 
     fn lower(&mut self, body: &Body) {
@@ -192,7 +215,7 @@ impl Parser<'_> {
             let referenced_inlines = std::mem::take(&mut objects.referenced_inlines);
             let held =
                 HeldBody::Lowered { function: Box::new(function.clone()), referenced_inlines };
-            objects.globals[body.global].held_body = Some(Box::new(held));
+            objects.globals[body.global].held_body = Some(Arc::new(held));
             return;
         }
         let mut function = std::mem::take(function);
@@ -213,10 +236,17 @@ impl Parser<'_> {
     pub(super) fn emit_referenced(&mut self) {
         for id in std::mem::take(&mut self.check.objects.referenced_inlines) {
             let global = &mut self.check.objects.globals[id];
-            global.is_needed = true;
-            match global.held_body.take().map(|held| *held) {
+            if std::mem::replace(&mut global.is_needed, true) {
+                continue;
+            }
+            // Tokens stay, since a patch may need them again.
+            let lowered =
+                global.held_body.take_if(|held| matches!(**held, HeldBody::Lowered { .. }));
+            match lowered.or(global.held_body.clone()).map(Arc::unwrap_or_clone) {
                 Some(HeldBody::Tokens { params, tokens, max_field_align }) => {
-                    self.replay(id, params, tokens, max_field_align)
+                    if let Some(body) = self.replay(id, &params, tokens, max_field_align) {
+                        self.lower(&body);
+                    }
                 }
                 Some(HeldBody::Lowered { mut function, referenced_inlines }) => {
                     self.check.objects.referenced_inlines.extend(referenced_inlines);

@@ -15,8 +15,9 @@ mod specifier;
 mod statement;
 mod tag;
 
-use hotc_ir::{Function, Index};
+use hotc_ir::Function;
 
+use crate::Unit;
 use crate::check::{Binding, Checker, Entry};
 use crate::keyword::{KEYWORDS, Keyword, Reserved};
 use crate::lower;
@@ -34,7 +35,7 @@ pub struct Abort;
 type Result<T> = std::result::Result<T, Abort>;
 
 pub struct Parser<'a> {
-    check: Checker<'a>,
+    pub check: Checker<'a>,
     token: Token,
     /// Where the token before the current one is.
     previous: Location,
@@ -48,7 +49,7 @@ pub struct Parser<'a> {
     nesting: u32,
     open_braces: u32,
     /// From `#pragma pack`, or 0.
-    max_field_align: u32,
+    pub max_field_align: u32,
 
     derivations: Vec<declarator::Derivation>,
     /// The parameters of this external declaration's function declarators, and all that their
@@ -73,18 +74,11 @@ struct Checkpoint {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(mut check: Checker<'a>, emit: &'a mut dyn FnMut(&mut Function)) -> Self {
+    pub fn new(check: Checker<'a>, emit: &'a mut dyn FnMut(&mut Function)) -> Self {
         let dialect = check.options.dialect;
         let is_c23 = dialect.standard == Some(Standard::C23);
         let keyword_kinds = std::array::from_fn(|index| {
             let (_, keyword, reserved) = KEYWORDS[index];
-            if reserved == Reserved::C23 && dialect.standard.is_none() {
-                check.scopes.declare(
-                    Name::new(index),
-                    Binding::Keyword(keyword),
-                    Location::default(),
-                );
-            }
             let is_reserved = match reserved {
                 Reserved::Always => true,
                 Reserved::Gnu => !dialect.is_strict,
@@ -122,7 +116,17 @@ impl<'a> Parser<'a> {
         parser
     }
 
-    pub fn translation_unit(mut self) -> Checker<'a> {
+    pub fn translation_unit(mut self) -> Unit {
+        self.declarations();
+        self.check.resolve_definitions();
+        self.emit_referenced();
+        self.check.report_missing_definitions();
+        let remembers = self.check.options.is_reloadable;
+        self.check.into_unit(remembers)
+    }
+
+    /// Reads to the end of the input.
+    pub fn declarations(&mut self) {
         let checkpoint = self.checkpoint();
         while !self.at(TokenKind::End) {
             if self.external_declaration().is_err() {
@@ -132,10 +136,6 @@ impl<'a> Parser<'a> {
             }
             self.emit_referenced();
         }
-        self.check.resolve_definitions();
-        self.emit_referenced();
-        self.check.report_missing_definitions();
-        self.check
     }
 
     /// Returns the token that was current.
@@ -158,6 +158,10 @@ impl<'a> Parser<'a> {
             return self.tokens.push(Token { kind: TokenKind::End, ..self.token });
         }
         self.check.input.fill(&mut self.tokens);
+        self.find_keywords();
+    }
+
+    fn find_keywords(&mut self) {
         for token in &mut self.tokens {
             if matches!(token.kind, TokenKind::Identifier)
                 && let Some(&kind) = self.keyword_kinds.get(token.value as usize)

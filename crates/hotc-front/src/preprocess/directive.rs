@@ -1,7 +1,7 @@
 //! Tells the directives apart, and obeys the small ones: `#line`, `#error` and `#warning`.
 
 use super::conditional::Branch;
-use super::{Preprocessor, search, spell};
+use super::{Event, Preprocessor, search, spell};
 use crate::literal::{self, Encoding};
 use crate::options::Standard;
 use crate::token::{Token, TokenKind};
@@ -32,13 +32,33 @@ pub enum Test {
     Undefined,
 }
 
+impl Directive {
+    fn events(self) -> &'static [Event] {
+        match self {
+            Self::Include | Self::IncludeNext | Self::Import | Self::Embed | Self::Pragma => {
+                &[Event::Effect]
+            }
+            Self::Line => &[Event::Effect, Event::Line],
+            _ => &[],
+        }
+    }
+}
+
 impl Preprocessor<'_> {
     /// Obeys the line that `hash` starts, and stops at the newline that ends it.
     #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) {
         self.lexer.set_in_directive(true);
         let name = self.lex();
-        match self.directive_named(name) {
+        let directive = self.directive_named(name);
+        self.macros.now = hash.location;
+        self.events.extend(
+            directive
+                .map_or(&[][..], Directive::events)
+                .iter()
+                .map(|&event| (hash.location, event)),
+        );
+        match directive {
             Some(Directive::If(test)) => self.if_directive(hash, name, test),
             Some(Directive::Elif(test)) => self.end_taken_group(name, Branch::Elif(test)),
             Some(Directive::Else) => self.end_taken_group(name, Branch::Else),
@@ -65,7 +85,12 @@ impl Preprocessor<'_> {
             Some(Directive::Ident) => {}
             None => match name.kind {
                 TokenKind::End => {}
-                TokenKind::SmallInteger | TokenKind::Number => self.line_directive(name, true),
+                TokenKind::SmallInteger | TokenKind::Number => {
+                    self.events.extend(
+                        Directive::Line.events().iter().map(|&event| (hash.location, event)),
+                    );
+                    self.line_directive(name, true);
+                }
                 _ => {
                     let message = format!("invalid preprocessing directive #{}", self.shown(name));
                     self.diagnostics.error(name.location, message);

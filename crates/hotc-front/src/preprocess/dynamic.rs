@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::{Preprocessor, spell};
+use super::{Event, Preprocessor, spell};
 use crate::attribute::is_supported;
 use crate::builtin::is_builtin;
 use crate::token::{Token, TokenKind, flag};
@@ -52,7 +52,7 @@ pub const DYNAMIC_MACROS: &[(&str, Dynamic)] = &[
     ("__has_c_attribute", Dynamic::Has(Query::CAttribute)),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct State {
     counter: u32,
     /// Seconds since 1970, read once so that the date and the time agree.
@@ -62,6 +62,17 @@ pub struct State {
 impl Preprocessor<'_> {
     #[inline(never)]
     pub(super) fn expand_dynamic(&mut self, name: Token, dynamic: Dynamic) -> Option<Token> {
+        match dynamic {
+            Dynamic::Line => self.events.push((name.location, Event::Line)),
+            Dynamic::Counter
+            | Dynamic::Pragma
+            | Dynamic::IncludeLevel
+            | Dynamic::Has(Query::Include | Query::IncludeNext | Query::Embed) => {
+                self.macros.now = self.lexer.location();
+                self.events.push((name.location, Event::Effect));
+            }
+            _ => {}
+        }
         let token = match dynamic {
             Dynamic::Line => {
                 let line = self.sources.spot(name.location).map_or(0, |spot| spot.line);

@@ -23,7 +23,7 @@ pub struct OpenFile {
     pub first_token: Location,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Progress {
     pub main: Option<FileId>,
     /// How many of the `-include` files have been entered.
@@ -40,6 +40,10 @@ pub struct HeaderName {
 }
 
 impl OpenFile {
+    pub fn listed(id: FileId, origin: Origin) -> Self {
+        Self { id: Some(id), ..Self::unlisted(origin) }
+    }
+
     pub fn unlisted(origin: Origin) -> Self {
         let first_token = Location::default();
         Self { id: None, origin, next_folder: 0, outer_conditionals: 0, first_token }
@@ -110,7 +114,7 @@ impl Preprocessor<'_> {
         found.is_system |= self.file.origin.is_system;
         let file = &self.headers[found.item];
         let is_empty = file.guard.is_some_and(|guard| self.macros.is_defined(guard))
-            || (kind == Directive::Import && file.was_entered);
+            || (kind == Directive::Import && file.times_entered > 0);
         if !is_empty && !self.headers.is_spent(found.item) {
             self.enter_found(found, name.location);
         }
@@ -202,10 +206,10 @@ impl Preprocessor<'_> {
     fn enter_found(&mut self, found: Found<FileId>, included_from: Location) {
         let Found { item: id, next_folder, is_system } = found;
         let file = &mut self.headers[id];
-        file.was_entered = true;
+        file.times_entered += 1;
         let origin = Origin { name: file.path.clone(), line_shift: 0, included_from, is_system };
         let text = file.text.clone();
-        self.enter(text, OpenFile { id: Some(id), next_folder, ..OpenFile::unlisted(origin) });
+        self.enter(text, OpenFile { next_folder, ..OpenFile::listed(id, origin) });
     }
 
     fn enter(&mut self, text: Arc<Text>, mut file: OpenFile) {
@@ -260,7 +264,7 @@ impl Preprocessor<'_> {
         self.sources.begin(location, self.lexer.text().clone(), self.lexer.offset() as u32, origin);
     }
 
-    fn next_free_location(&self) -> Location {
+    pub(super) fn next_free_location(&self) -> Location {
         Position(self.lexer.location().0 + 1)
     }
 }

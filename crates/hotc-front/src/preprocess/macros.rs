@@ -1,12 +1,14 @@
 //! The macro table: a plain vector from names to definitions.
 
 use std::ops;
+use std::sync::Arc;
 
 use hotc_ir::{Span, Table, index_type};
 
 use super::dynamic::Dynamic;
 use super::predefined;
 use crate::names::{Name, Names};
+use crate::source::{SourceMap, Text};
 use crate::token::{Location, Token, TokenKind, flag};
 
 index_type! {
@@ -14,14 +16,27 @@ index_type! {
     pub MacroId
 }
 
+#[derive(Clone)]
 pub struct Macros {
     by_name: Vec<MacroId>,
     definitions: Table<MacroId, Macro>,
     /// Each macro's parameters and then its body. Locations count from the macro's name.
     pub tokens: Vec<Token>,
+    /// Every change of `by_name`, in order.
+    changes: Vec<MacroChange>,
+    /// Where the directive that is being obeyed stands.
+    pub now: Location,
     pub defined: Name,
     pub va_args: Name,
     pub va_opt: Name,
+}
+
+#[derive(Clone, Copy)]
+pub struct MacroChange {
+    pub location: Location,
+    pub name: Name,
+    before: MacroId,
+    pub after: Option<MacroId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -66,6 +81,8 @@ impl Macros {
             by_name,
             definitions,
             tokens: Vec::new(),
+            changes: Vec::new(),
+            now: Location::default(),
             defined: names.intern(b"defined"),
             va_args: names.intern(b"__VA_ARGS__"),
             va_opt: names.intern(b"__VA_OPT__"),
@@ -97,7 +114,11 @@ impl Macros {
     pub fn get(&mut self, name: Name) -> Option<MacroId> {
         match *self.by_name.get(name.0 as usize)? {
             MacroId(0) => None,
-            PREDEFINED => Some(self.define(name, predefined::definition(name))),
+            PREDEFINED => {
+                let id = self.definitions.add(predefined::definition(name));
+                self.by_name[name.0 as usize] = id;
+                Some(id)
+            }
             id => Some(id),
         }
     }
@@ -117,7 +138,43 @@ impl Macros {
         if index >= self.by_name.len() {
             self.by_name.resize((index + 1).next_power_of_two(), MacroId(0));
         }
-        self.by_name[index] = id.unwrap_or_default();
+        let before = std::mem::replace(&mut self.by_name[index], id.unwrap_or_default());
+        self.changes.push(MacroChange { location: self.now, name, before, after: id });
+    }
+
+    /// Takes back the changes from `start` on, and returns them.
+    pub fn undo_from(&mut self, start: Location) -> Vec<MacroChange> {
+        let kept = self
+            .changes
+            .iter()
+            .rposition(|change| change.location < start)
+            .map_or(0, |last| last + 1);
+        let undone = self.changes.split_off(kept);
+        for change in undone.iter().rev() {
+            self.by_name[change.name.0 as usize] = change.before;
+        }
+        undone
+    }
+
+    /// Gives the definitions that are written in `text` the places that `moved` finds for them.
+    pub fn move_definitions(
+        &mut self,
+        text: &Arc<Text>,
+        sources: &SourceMap,
+        moved: impl Fn(&SourceMap, Location) -> Option<Location>,
+    ) {
+        for range in sources.ranges_of(text) {
+            let first = self.changes.partition_point(|change| change.location < range.start);
+            let changes =
+                self.changes[first..].iter().take_while(|change| change.location < range.end);
+            for id in changes.filter_map(|change| change.after) {
+                let definition = &mut self.definitions[id];
+                if let Some(start) = moved(sources, definition.start) {
+                    definition.end.0 = start.0 + (definition.end.0 - definition.start.0);
+                    definition.start = start;
+                }
+            }
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::options::WarningLevel;
 use crate::source::Text;
 use crate::token::{Location, Token, TokenKind, flag};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pragmas {
     /// For `-E`: a pragma that is meant for the compiler comes out as one token of text.
     pub are_printed: bool,

@@ -22,19 +22,25 @@ pub struct Headers<'a> {
     options: &'a Options,
     /// Made by the first search.
     folders: Vec<Folder<'a>>,
-    files: Table<FileId, File>,
+    pub opened: Opened,
+}
+
+#[derive(Clone, Default)]
+pub struct Opened {
+    pub files: Table<FileId, File>,
     /// Every path that was tried.
     by_path: HashMap<OsString, Option<FileId>>,
     once_only: Vec<FileId>,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub path: Arc<Path>,
     pub text: Arc<Text>,
     /// While this macro is defined, the file is empty.
     pub guard: Option<Name>,
     pub is_once_only: bool,
-    pub was_entered: bool,
+    pub times_entered: u32,
 }
 
 struct Folder<'a> {
@@ -62,9 +68,8 @@ pub struct Found<T> {
 }
 
 impl<'a> Headers<'a> {
-    pub fn new(options: &'a Options, disk: &'a dyn Files) -> Self {
-        let (folders, files, by_path, once_only) = Default::default();
-        Self { disk, options, folders, files, by_path, once_only }
+    pub fn new(options: &'a Options, disk: &'a dyn Files, opened: Opened) -> Self {
+        Self { disk, options, folders: Vec::new(), opened }
     }
 
     pub fn find(
@@ -93,27 +98,26 @@ impl<'a> Headers<'a> {
     }
 
     pub fn add(&mut self, path: &Path, bytes: Vec<u8>) -> io::Result<FileId> {
-        let dialect = self.options.dialect;
-        let has_trigraphs = dialect.is_strict && !dialect.has(Standard::C23);
-        Ok(self.add_text(path, Text::new(normalize(bytes, has_trigraphs)?)))
+        Ok(self.add_text(path, text_of(bytes, self.options)?))
     }
 
     pub fn set_once_only(&mut self, id: FileId) {
-        if !std::mem::replace(&mut self.files[id].is_once_only, true) {
-            self.once_only.push(id);
+        if !std::mem::replace(&mut self.opened.files[id].is_once_only, true) {
+            self.opened.once_only.push(id);
         }
     }
 
     /// Whether the file has had its one turn, under this path or another.
     pub fn is_spent(&mut self, id: FileId) -> bool {
-        let file = &self.files[id];
+        let file = &self.opened.files[id];
         let is_alias = |&other: &FileId| {
-            let other = &self.files[other];
+            let other = &self.opened.files[other];
             other.text.bytes() == file.text.bytes()
                 && self.disk.is_same_file(&other.path, &file.path)
         };
-        self.files[id].is_once_only = file.is_once_only || self.once_only.iter().any(is_alias);
-        self.files[id].is_once_only
+        self.opened.files[id].is_once_only =
+            file.is_once_only || self.opened.once_only.iter().any(is_alias);
+        self.opened.files[id].is_once_only
     }
 
     fn search<T>(
@@ -147,7 +151,7 @@ impl<'a> Headers<'a> {
     }
 
     fn open(&mut self, path: PathBuf, sources: &mut SourceMap) -> io::Result<Option<FileId>> {
-        if let Some(&known) = self.by_path.get(path.as_os_str()) {
+        if let Some(&known) = self.opened.by_path.get(path.as_os_str()) {
             return Ok(known);
         }
         let id = if bundled::is_in_folder(&path) {
@@ -158,13 +162,19 @@ impl<'a> Headers<'a> {
         } else {
             None
         };
-        self.by_path.insert(path.into_os_string(), id);
+        self.opened.by_path.insert(path.into_os_string(), id);
         Ok(id)
     }
 
     fn add_text(&mut self, path: &Path, text: Text) -> FileId {
         let (path, text) = (path.into(), Arc::new(text));
-        self.files.add(File { path, text, guard: None, is_once_only: false, was_entered: false })
+        self.opened.files.add(File {
+            path,
+            text,
+            guard: None,
+            is_once_only: false,
+            times_entered: 0,
+        })
     }
 }
 
@@ -226,6 +236,11 @@ fn none_if_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+pub fn text_of(bytes: Vec<u8>, options: &Options) -> io::Result<Text> {
+    let has_trigraphs = options.dialect.is_strict && !options.dialect.has(Standard::C23);
+    Ok(Text::new(normalize(bytes, has_trigraphs)?))
+}
+
 /// Translation phase 1, after which the lexer sees no byte order mark, line that ends in a lone
 /// carriage return, or trigraph.
 fn normalize(mut bytes: Vec<u8>, has_trigraphs: bool) -> io::Result<Vec<u8>> {
@@ -270,12 +285,12 @@ impl ops::Index<FileId> for Headers<'_> {
     type Output = File;
 
     fn index(&self, id: FileId) -> &File {
-        &self.files[id]
+        &self.opened.files[id]
     }
 }
 
 impl ops::IndexMut<FileId> for Headers<'_> {
     fn index_mut(&mut self, id: FileId) -> &mut File {
-        &mut self.files[id]
+        &mut self.opened.files[id]
     }
 }

@@ -102,7 +102,7 @@ pub struct TypeInfo {
     pointers: [TypeId; 2],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Types {
     infos: Vec<TypeInfo>,
     derived: HashMap<TypeKind, TypeId>,

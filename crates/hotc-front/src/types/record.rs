@@ -7,7 +7,7 @@ use super::{Qualifiers, RecordId, TypeId, TypeInfo, TypeKind, Types};
 use crate::names::Name;
 use crate::token::Location;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Record {
     pub ty: TypeId,
     pub tag: Option<Name>,
@@ -16,6 +16,8 @@ pub struct Record {
     pub is_union: bool,
     pub fields: Vec<Field>,
     pub location: Location,
+    /// Where it got its fields.
+    pub(crate) defined_at: Location,
     pub(crate) is_transparent: bool,
     pub(crate) has_const_field: bool,
     pub(crate) is_being_defined: bool,
@@ -86,6 +88,7 @@ impl Types {
             is_union,
             fields: Vec::new(),
             location: at,
+            defined_at: Location::default(),
             is_transparent: false,
             has_const_field: false,
             is_being_defined: false,
@@ -143,6 +146,24 @@ impl Types {
         let info = &mut self.infos[ty.index()];
         *info = TypeInfo { size, align, depth, is_complete: true, ..*info };
         duplicates
+    }
+
+    /// Makes the records that were defined after `location` incomplete, until they are revealed.
+    pub(crate) fn hide_records_after(&mut self, location: Location) -> Vec<(TypeId, u64)> {
+        let later = self.records.iter().filter(|record| record.defined_at > location);
+        let hide = |record: &Record| {
+            let info = &mut self.infos[record.ty.index()];
+            info.is_complete = false;
+            (record.ty, std::mem::take(&mut info.size))
+        };
+        later.map(hide).collect()
+    }
+
+    pub(crate) fn reveal(&mut self, hidden: Vec<(TypeId, u64)>) {
+        for (ty, size) in hidden {
+            let info = &mut self.infos[ty.index()];
+            (info.size, info.is_complete) = (size, true);
+        }
     }
 
     /// Whether an object of this type, or any part of one, is const.

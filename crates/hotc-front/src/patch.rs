@@ -1,0 +1,303 @@
+//! Compiles an edit inside a function's body without reading the rest of the file again.
+//!
+//! A [`Unit`] that is to be reloaded remembers the state at its end, and where each body is. A
+//! body is compiled again in a copy of that state, rewound to the body's place. The result is a
+//! small module that replaces functions of the whole one, and never changes what its data means.
+//! Whatever might do so, and any error, is declined, and the caller compiles the whole file.
+//!
+//! A patch has every body that differs from the unit's, so it replaces all earlier patches.
+
+mod lasting;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use hotc_ir::{Function, Module, SymbolId};
+
+use crate::Unit;
+use crate::check::{Checker, Knowledge};
+use crate::objects::GlobalId;
+use crate::options::Options;
+use crate::parse::Parser;
+use crate::preprocess::{self, Event, Memory, Preprocessor};
+use crate::source::{Files, LineMove, Origin, Text};
+use crate::token::Location;
+use crate::tree::Local;
+
+/// A patch may have this share of the unit's bodies, or this many bytes. Then a whole
+/// compilation is due, after which patches are small again.
+const MAX_SHARE: usize = 4;
+const ALWAYS_ALLOWED_BYTES: usize = 16 << 10;
+
+/// What a unit keeps so that it can be patched.
+pub struct Recall {
+    pub(crate) memory: Memory,
+    pub(crate) knowledge: Knowledge,
+}
+
+/// A function's body, and what was known when it was reached.
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub function: GlobalId,
+    pub params: Vec<Local>,
+    pub max_field_align: u32,
+    /// The two braces.
+    pub open: Location,
+    pub close: Location,
+    pub declaration_count: usize,
+    /// What existed before and after it.
+    pub before: Counts,
+    pub after: Counts,
+}
+
+/// How many there are of the things that can outlast the body that declares them.
+#[derive(Clone, Copy)]
+pub(crate) struct Counts {
+    pub globals: usize,
+    pub records: usize,
+    pub enums: usize,
+}
+
+/// How the source has been edited since its unit was compiled.
+#[derive(Clone, Default)]
+pub struct Revision {
+    /// Each edited file as the unit has it, and as it is now.
+    texts: Vec<(Arc<Text>, Arc<Text>)>,
+    /// The bodies that the last patch had, by their number.
+    bodies: BTreeMap<usize, Growth>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Growth {
+    bytes: isize,
+    lines: isize,
+}
+
+pub struct Patch {
+    pub unit: Unit,
+    /// The symbols that stand for one of the whole module's, with that one. Those that the patch
+    /// defines replace its functions.
+    pub shared: Vec<(SymbolId, SymbolId)>,
+    /// The function whose text this edit changed.
+    pub edited: SymbolId,
+    pub revision: Revision,
+}
+
+/// Where a body is in its file now.
+struct Extent<'a> {
+    /// The file as the unit has it.
+    original: &'a Arc<Text>,
+    original_start: usize,
+    range: Range<usize>,
+    lines_moved: isize,
+}
+
+impl Unit {
+    /// Compiles what it takes to give the file at `path` the contents `bytes`, unless that takes
+    /// a whole compilation. `module` is the unit's own, and `revision` that of its last patch.
+    pub fn patch(
+        &self,
+        module: &Module,
+        revision: &Revision,
+        (path, bytes): (&Path, Vec<u8>),
+        options: &Options,
+        files: &dyn Files,
+        emit: &mut dyn FnMut(&mut Function),
+    ) -> Option<Patch> {
+        let recall = self.recall.as_ref()?;
+        let original = recall.memory.text_read_once(path)?;
+        let new = Arc::new(preprocess::text_of(bytes, options).ok()?);
+        let (revision, edited) = self.revise(recall, revision, original, new)?;
+
+        let input = Preprocessor::recall(
+            recall.memory.clone(),
+            self.names.clone(),
+            self.sources.clone(),
+            options,
+            files,
+        );
+        let knowledge = recall.knowledge.for_patch();
+        let mut parser =
+            Parser::new(Checker::recall(input, options, self.types.clone(), knowledge), emit);
+        let mut shared = Vec::new();
+        let extents = self.extents(recall, &revision);
+        for &index in revision.bodies.keys().rev() {
+            let site = &recall.knowledge.sites[index];
+            let before =
+                self.recompile(&mut parser, recall, site, extents[index].as_ref()?, &revision)?;
+            shared.extend(lasting::match_up(&mut parser.check, site, before, recall, module)?);
+        }
+        let mut check = parser.check;
+        shared.extend(lasting::share_globals(&mut check, recall, module)?);
+        let edited = check.objects.globals[recall.knowledge.sites[edited].function].symbol?;
+        let unit = check.into_unit(false);
+        unit.module.is_some().then_some(Patch { unit, shared, edited, revision })
+    }
+
+    /// Makes the places of this unit's code follow the lines of the source as it is now.
+    pub fn follow(&self, revision: &Revision) {
+        let sites = self.recall.as_ref().map_or(&[][..], |recall| &recall.knowledge.sites);
+        let moves = revision.bodies.iter().filter_map(|(&index, growth)| {
+            let (text, after) = self.sources.written_at(sites[index].close)?;
+            Some(LineMove { text: text.clone(), after, lines: growth.lines as i32 })
+        });
+        self.sources.set_line_moves(moves.collect());
+    }
+
+    /// Adds an edit to the revision, and finds the body that it is in.
+    fn revise(
+        &self,
+        recall: &Recall,
+        revision: &Revision,
+        original: &Arc<Text>,
+        new: Arc<Text>,
+    ) -> Option<(Revision, usize)> {
+        let (old_bytes, new_bytes) = (revision.current(original).bytes(), new.bytes());
+        let (start, kept_at_end) = common_ends(old_bytes, new_bytes);
+        let (removed, added) =
+            (start..old_bytes.len() - kept_at_end, start..new_bytes.len() - kept_at_end);
+        let extents = self.extents(recall, revision);
+        let in_file = |extent: &'_ Extent| Arc::ptr_eq(extent.original, original);
+        let edited = extents.iter().position(|extent| {
+            extent.as_ref().is_some_and(|extent| {
+                in_file(extent) && extent.range.start < start && removed.end < extent.range.end
+            })
+        })?;
+
+        let count_lines = |bytes| memchr::memchr_iter(b'\n', bytes).count() as isize;
+        let lines =
+            count_lines(&new_bytes[added.clone()]) - count_lines(&old_bytes[removed.clone()]);
+        let mut next = revision.clone();
+        let growth = next.bodies.entry(edited).or_default();
+        growth.bytes += added.len() as isize - removed.len() as isize;
+        growth.lines += lines;
+
+        let (sites, edited_end) = (&recall.knowledge.sites, recall.knowledge.sites[edited].close);
+        for &(location, _) in recall.memory.events.iter().filter(|&&(location, event)| {
+            lines != 0 && event == Event::Line && location > edited_end
+        }) {
+            if self.sources.spot(location).is_some_and(|spot| std::ptr::eq(spot.text, &**original))
+            {
+                let index = sites.partition_point(|site| site.close < location);
+                sites.get(index).filter(|site| site.open <= location)?;
+                next.bodies.entry(index).or_default();
+            }
+        }
+        let size = |index: usize| extents[index].as_ref().map_or(0, |extent| extent.range.len());
+        let allowed =
+            ALWAYS_ALLOWED_BYTES.max((0..sites.len()).map(size).sum::<usize>() / MAX_SHARE);
+        if next
+            .bodies
+            .keys()
+            .filter(|&&index| index != edited)
+            .map(|&index| size(index))
+            .sum::<usize>()
+            > allowed
+        {
+            return None;
+        }
+        next.texts.retain(|(text, _)| !Arc::ptr_eq(text, original));
+        next.texts.push((original.clone(), new));
+        Some((next, edited))
+    }
+
+    /// For each body. One whose braces come from a macro or from two files has none.
+    fn extents(&self, recall: &Recall, revision: &Revision) -> Vec<Option<Extent<'_>>> {
+        let mut moves: Vec<(&Arc<Text>, Growth)> = Vec::new();
+        let extent = |(index, site): (usize, &Site)| {
+            let (original, original_start) = self.sources.written_at(site.open)?;
+            let (_, last) = self
+                .sources
+                .written_at(site.close)
+                .filter(|(text, _)| Arc::ptr_eq(text, original))?;
+            let known = moves.iter().rposition(|(text, _)| Arc::ptr_eq(text, original));
+            let moved = known.map_or(Growth::default(), |at| moves[at].1);
+            let mut own = Growth::default();
+            if let Some(&growth) = revision.bodies.get(&index) {
+                own = growth;
+                moves.push((
+                    original,
+                    Growth { bytes: moved.bytes + own.bytes, lines: moved.lines + own.lines },
+                ));
+            }
+            let range = original_start.wrapping_add_signed(moved.bytes)
+                ..(last + 1).wrapping_add_signed(moved.bytes + own.bytes);
+            Some(Extent { original, original_start, range, lines_moved: moved.lines })
+        };
+        recall.knowledge.sites.iter().enumerate().map(extent).collect()
+    }
+
+    /// Compiles the present text of a body. Later bodies must come first, since this only rewinds.
+    fn recompile(
+        &self,
+        parser: &mut Parser,
+        recall: &Recall,
+        site: &Site,
+        extent: &Extent,
+        revision: &Revision,
+    ) -> Option<Counts> {
+        let has_effect = |events: &[(Location, Event)], range: &Range<Location>| {
+            events
+                .iter()
+                .any(|(location, event)| *event == Event::Effect && range.contains(location))
+        };
+        let old_range = site.open..site.close;
+        if has_effect(&recall.memory.events, &old_range) {
+            return None;
+        }
+        // From the start of the line, so that columns stay right.
+        let bytes = revision.current(extent.original).bytes();
+        let line_start =
+            memchr::memrchr(b'\n', &bytes[..extent.range.start]).map_or(0, |at| at + 1);
+        let text = Arc::new(Text::new(bytes[line_start..extent.range.end].to_vec()));
+        let origin = self.sources.spot(site.open)?.origin;
+        let lines_above = (extent.original.line_number(extent.original_start) - 1)
+            .wrapping_add(extent.lines_moved as u32);
+        let origin =
+            Origin { line_shift: origin.line_shift.wrapping_add(lines_above), ..origin.clone() };
+
+        let input = &mut parser.check.input;
+        let old_macros = input.rewind(old_range);
+        let (tokens, range) =
+            input.tokens_of(text, extent.range.start - line_start, origin, site.open);
+        let last = input.sources.written_at(tokens.last()?.location)?.1;
+        if line_start + last + 1 != extent.range.end
+            || has_effect(&input.events, &range)
+            || input.rewind(range) != old_macros
+        {
+            return None;
+        }
+        parser.check.scopes.forget_from(site.declaration_count);
+        let hidden = parser.check.types.hide_records_after(site.open);
+        let before = parser.check.counts();
+        let is_one_body = parser.parse_again(site, tokens);
+        parser.check.types.reveal(hidden);
+        (is_one_body && !parser.check.input.diagnostics.has_errors()).then_some(before)
+    }
+}
+
+impl Revision {
+    fn current<'a>(&'a self, original: &'a Arc<Text>) -> &'a Text {
+        self.texts
+            .iter()
+            .find(|(text, _)| Arc::ptr_eq(text, original))
+            .map_or(original, |(_, current)| current)
+    }
+}
+
+/// How many bytes two texts share at their start, and how many more at their end.
+fn common_ends(a: &[u8], b: &[u8]) -> (usize, usize) {
+    const CHUNK: usize = 1024;
+    let whole =
+        a.chunks_exact(CHUNK).zip(b.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count()
+            * CHUNK;
+    let start = whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let whole =
+        a.rchunks_exact(CHUNK).zip(b.rchunks_exact(CHUNK)).take_while(|(a, b)| a == b).count()
+            * CHUNK;
+    let (a, b) = (a.iter().rev().skip(whole), b.iter().rev().skip(whole));
+    (start, whole + a.zip(b).take_while(|(a, b)| a == b).count())
+}
