@@ -3,8 +3,9 @@
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::compile::{self, FileSystem};
+use crate::compile::{self, FileSystem, Origin};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::link::Program;
 use crate::os::{self, Arguments};
@@ -30,6 +31,8 @@ pub struct Context {
     options: Options,
     program: Program,
     history: History,
+    /// That of the sources that were compiled last.
+    origin: Option<Arc<Origin>>,
 }
 
 impl Context {
@@ -40,7 +43,12 @@ impl Context {
 
     /// An empty context.
     pub fn with_options(options: Options) -> Self {
-        Self { program: Program::new(options.is_reloadable), history: History::default(), options }
+        Self {
+            program: Program::new(options.front.is_reloadable),
+            history: History::default(),
+            origin: None,
+            options,
+        }
     }
 
     /// Lets sources that are compiled from now on call a function of the host. A script declares
@@ -109,8 +117,9 @@ impl Context {
     /// ```
     pub fn compile(&mut self, sources: &[Source]) -> Result<Vec<Diagnostic>> {
         catch_panic(|| {
-            let files =
-                if self.options.is_reloadable { FileSystem::recording } else { FileSystem::new };
+            let origin =
+                self.options.front.is_reloadable.then(|| Origin::current(&mut self.origin));
+            let files = || origin.clone().map_or_else(FileSystem::new, FileSystem::from);
             let jobs: Vec<_> = sources.iter().map(|source| (source, files())).collect();
             let (objects, warnings) = compile::compile_all(&self.options, &jobs)?;
             self.program.add(objects).map_err(|error| error.after(&warnings))?;
@@ -225,7 +234,7 @@ impl Context {
     }
 
     fn reload_with(&mut self, replacement: Option<&Source>) -> Result<Reload> {
-        let Self { options, program, history } = self;
+        let Self { options, program, history, .. } = self;
         let report = catch_panic(|| reload::reload(program, history, options, replacement))?;
         if self.program.is_started() && !report.is_empty() {
             // SAFETY: whoever started the program vouched for its later versions too.

@@ -19,7 +19,6 @@ use crate::{Dialect, Feature, WarningLevel};
 pub struct Options {
     pub(crate) front: hotc_front::options::Options,
     pub(crate) library_paths: Vec<PathBuf>,
-    pub(crate) is_reloadable: bool,
 }
 
 impl Options {
@@ -27,16 +26,17 @@ impl Options {
     pub fn new() -> Self {
         let front = hotc_front::options::Options {
             platform_include_paths: os::INCLUDE_PATHS.map(PathBuf::from).into(),
+            is_reloadable: true,
             has_wide_vectors: os::host_cpu().avx2,
             ..Default::default()
         };
-        Self { front, library_paths: Vec::new(), is_reloadable: true }
+        Self { front, library_paths: Vec::new() }
     }
 
     /// Whether the code can be reloaded, which it can by default. Code that cannot is a little
     /// faster: calls are direct, and small functions are inlined.
     pub fn reloadable(&mut self, is_reloadable: bool) -> &mut Self {
-        self.is_reloadable = is_reloadable;
+        self.front.is_reloadable = is_reloadable;
         self
     }
 

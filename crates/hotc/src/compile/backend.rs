@@ -20,13 +20,13 @@ impl Backend {
     pub fn new(options: &Options) -> Self {
         // A reload could not reach the inlined copies of a script's function.
         let policy =
-            if options.is_reloadable { Policy::IntrinsicsOnly } else { Policy::Everything };
+            if options.front.is_reloadable { Policy::IntrinsicsOnly } else { Policy::Everything };
         Self {
             inliner: Inliner::new(policy),
             compiler: QuickCompiler::new(os::host_cpu()),
             code: Code::default(),
             errors: Vec::new(),
-            exposure: options.is_reloadable.then(Exposure::default),
+            exposure: options.front.is_reloadable.then(Exposure::default),
         }
     }
 

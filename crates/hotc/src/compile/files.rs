@@ -1,57 +1,53 @@
-//! The files that the preprocessor reads, and the record of them that tells a reload what changed.
+//! The files that the preprocessor reads.
 
-use std::fs::{self, File};
-use std::hash::BuildHasher;
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::HashMap;
 use hotc_front::source::{self, Files, SPARE_CAPACITY};
 
-use crate::Source;
+use super::inputs::{Inputs, Reading};
+use super::preludes::Preludes;
+use crate::{Source, os};
 
 /// No file of C is this long, and a device may be endless.
 const MAX_FILE_SIZE: usize = 1 << 30;
 
 /// The real file system, for one compilation.
-pub struct FileSystem {
-    /// What relative paths start from. If empty, the working directory.
-    folder: PathBuf,
-    readings: Option<Mutex<Vec<Reading>>>,
-}
-
-/// Everything that decided what a module became.
-pub struct Inputs {
-    pub source: Source,
-    folder: PathBuf,
-    readings: Vec<Reading>,
-}
-
-/// Looks for changed files, and reads each only once.
 #[derive(Default)]
-pub struct Survey(HashMap<(PathBuf, usize), Option<u64>>);
+pub struct FileSystem {
+    /// With one, a record is kept of what is read.
+    origin: Option<Arc<Origin>>,
+    readings: Mutex<Vec<Arc<Reading>>>,
+}
 
-/// Contents are compared, since two saves may get the same time stamp.
-struct Reading {
-    path: PathBuf,
-    limit: usize,
-    /// `None` if the file could not be read: a header that appears later may hide another.
-    digest: Option<u64>,
+/// What the reloadable sources that were compiled from one working directory share.
+pub struct Origin {
+    /// Paths start from here even after the working directory has changed.
+    folder: PathBuf,
+    preludes: Preludes,
+}
+
+impl Origin {
+    /// The one for the working directory, which replaces `last` unless that is it.
+    pub fn current(last: &mut Option<Arc<Self>>) -> Arc<Self> {
+        let folder = std::env::current_dir().unwrap_or_default();
+        last.take_if(|last| last.folder != folder);
+        last.get_or_insert_with(|| Arc::new(Self { folder, preludes: Preludes::default() })).clone()
+    }
+}
+
+impl From<Arc<Origin>> for FileSystem {
+    fn from(origin: Arc<Origin>) -> Self {
+        Self { origin: Some(origin), ..Self::new() }
+    }
 }
 
 impl FileSystem {
     pub fn new() -> Self {
-        Self { folder: PathBuf::new(), readings: None }
-    }
-
-    /// One that keeps a record, in which paths stay good when the working directory changes.
-    pub fn recording() -> Self {
-        Self {
-            folder: std::env::current_dir().unwrap_or_default(),
-            readings: Some(Mutex::default()),
-        }
+        Self::default()
     }
 
     pub fn size_of(&self, source: &Source) -> u64 {
@@ -63,13 +59,30 @@ impl FileSystem {
 
     /// Hands over the record, if one was kept.
     pub fn inputs(&self, source: &Source) -> Option<Inputs> {
-        let mut readings = self.readings.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
-        let readings = std::mem::take(&mut *readings);
-        Some(Inputs { source: source.clone(), folder: self.folder.clone(), readings })
+        let (origin, readings) = (self.origin.clone()?, self.take_readings());
+        Some(Inputs { source: source.clone(), revision: Default::default(), origin, readings })
     }
 
-    fn metadata(&self, path: &Path) -> Option<fs::Metadata> {
-        fs::metadata(self.folder.join(path)).ok()
+    pub(super) fn preludes(&self) -> Option<&Preludes> {
+        self.origin.as_ref().map(|origin| &origin.preludes)
+    }
+
+    /// The same files, with a record of its own.
+    pub(super) fn beside(&self) -> Self {
+        Self { origin: self.origin.clone(), ..Self::new() }
+    }
+
+    pub(super) fn take_readings(&self) -> Vec<Arc<Reading>> {
+        std::mem::take(&mut self.readings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn add_readings(&self, readings: impl IntoIterator<Item = Arc<Reading>>) {
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner).extend(readings);
+    }
+
+    fn metadata(&self, path: &Path) -> Option<Metadata> {
+        let folder = self.origin.as_ref().map_or(Path::new(""), |origin| &origin.folder);
+        fs::metadata(folder.join(path)).ok()
     }
 }
 
@@ -79,11 +92,13 @@ impl Files for FileSystem {
     }
 
     fn read_prefix(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        let Some(readings) = &self.readings else { return read(path, limit) };
-        let path = self.folder.join(path);
-        let bytes = read(&path, limit);
-        let reading = Reading { path, limit, digest: digest(&bytes) };
-        readings.lock().unwrap_or_else(PoisonError::into_inner).push(reading);
+        // The platform's headers describe the libraries that are loaded, and those do not change.
+        let is_watched = || !os::INCLUDE_PATHS.iter().any(|folder| path.starts_with(folder));
+        let Some(origin) = self.origin.as_ref().filter(|_| is_watched()) else {
+            return read(path, limit).map(|(bytes, _)| bytes);
+        };
+        let (reading, bytes) = Reading::take(path, origin.folder.join(path), limit);
+        self.add_readings([Arc::new(reading)]);
         bytes
     }
 
@@ -93,31 +108,12 @@ impl Files for FileSystem {
     }
 }
 
-impl Inputs {
-    /// The file system in which to compile the source again.
-    pub fn file_system(&self) -> FileSystem {
-        FileSystem { folder: self.folder.clone(), readings: Some(Mutex::default()) }
-    }
-}
-
-impl Survey {
-    pub fn has_changed(&mut self, inputs: &Inputs) -> bool {
-        inputs.readings.iter().any(|Reading { path, limit, digest: before }| {
-            let now = self.0.entry((path.clone(), *limit));
-            now.or_insert_with(|| digest(&read(path, *limit))) != before
-        })
-    }
-}
-
-fn digest(bytes: &io::Result<Vec<u8>>) -> Option<u64> {
-    Some(foldhash::quality::FixedState::default().hash_one(bytes.as_ref().ok()?))
-}
-
 /// An ordinary file takes four system calls, and is copied once.
-fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read(path: &Path, limit: usize) -> io::Result<(Vec<u8>, Metadata)> {
     let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "it is longer than 1 GiB");
     let mut file = File::open(path)?;
-    let expected = limit.min(file.metadata()?.len() as usize);
+    let metadata = file.metadata()?;
+    let expected = limit.min(metadata.len() as usize);
     if expected > MAX_FILE_SIZE {
         return Err(too_large());
     }
@@ -132,5 +128,5 @@ fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     if len != expected || expected == 0 {
         file.take((limit.min(MAX_FILE_SIZE + 1) - len) as u64).read_to_end(&mut bytes)?;
     }
-    if bytes.len() > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() > MAX_FILE_SIZE { Err(too_large()) } else { Ok((bytes, metadata)) }
 }

@@ -6,7 +6,9 @@
 mod backend;
 mod exposure;
 mod files;
+mod inputs;
 mod pipeline;
+mod preludes;
 
 use std::cmp::Reverse;
 use std::num::NonZero;
@@ -18,7 +20,8 @@ use hotc_codegen::Code;
 use hotc_front::Unit;
 use hotc_ir::{Function, Module, Position, SymbolId};
 
-pub use files::{FileSystem, Inputs, Survey};
+pub use files::{FileSystem, Origin};
+pub use inputs::{Inputs, Survey};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Diagnostic, Options, Severity, Source};
@@ -108,9 +111,11 @@ fn compile(
     cores: &Cores,
     observe: &mut dyn FnMut(&Function),
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (mut unit, backend) = pipeline::run(Backend::new(options), cores, observe, |emit| {
-        hotc_front::compile(source.0.clone(), &options.front, files, emit)
-    });
+    let (mut unit, backend) =
+        pipeline::run(Backend::new(options), cores, observe, |emit| match files.preludes() {
+            Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
+            None => hotc_front::compile(source.0.clone(), &options.front, files, emit),
+        });
     let Backend { code, errors, exposure, .. } = backend;
     let mut diagnostics = std::mem::take(&mut unit.diagnostics);
     let module = unit.module.take().filter(|_| errors.is_empty());

@@ -35,7 +35,7 @@ pub fn reload(
     options: &Options,
     replacement: Option<&Source>,
 ) -> Result<Reload> {
-    if !options.is_reloadable {
+    if !options.front.is_reloadable {
         return Err(Error::message(ErrorKind::Refused, "this context was made not reloadable"));
     }
     let inputs = program.modules.iter().filter_map(|linked| linked.object.inputs.as_ref());
