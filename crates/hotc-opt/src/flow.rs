@@ -59,10 +59,6 @@ impl Flow {
         }
     }
 
-    pub fn has_loops(&self) -> bool {
-        !self.loops.is_empty()
-    }
-
     /// Whether something below the label jumps to it.
     #[inline]
     pub fn is_loop_head(&self, label: Label) -> bool {

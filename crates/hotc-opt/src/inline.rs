@@ -10,31 +10,42 @@ use crate::flow::Flow;
 use crate::rewrite::{self, Renaming, Rewriter, Values};
 use crate::{Policy, fold};
 
-/// Inlining adds at most this many instructions to a module, and `GROWTH` for each that it had.
-/// Intrinsics are not counted.
-const INITIAL_CREDIT: usize = 50_000;
-const GROWTH: usize = 2;
+/// Inlining adds at most this many instructions to a module, and one for every `GROWTH_DIVISOR`
+/// that it had: each costs start-up time. Intrinsics are not counted.
+const INITIAL_CREDIT: usize = 10_000;
+const GROWTH_DIVISOR: usize = 4;
+/// What a call in a body adds to its size. Inlining around a call that remains gains little.
+const CALL_SIZE: usize = 24;
+/// How many of a caller's instructions are worth copying to get rid of a call, and of a costly one.
+const CALL_WORTH: usize = 20;
+const COSTLY_CALL_WORTH: usize = 150;
 
 /// How large a function may be and still be inlined.
 #[derive(Default)]
 struct Limits {
-    insts: usize,
-    insts_in_loop: usize,
+    size: usize,
+    /// For a call that costs more: one in a loop, or one that passes or returns an aggregate.
+    size_if_costly: usize,
     /// Its slots end up in the frame of a caller that may be recursive.
     slot_bytes: u64,
 }
 
 impl Limits {
     fn of(inlining: Inlining, policy: Policy) -> Self {
-        let (insts, insts_in_loop, slot_bytes) = match (inlining, policy) {
+        let (size, size_if_costly, slot_bytes) = match (inlining, policy) {
             (Inlining::Intrinsic, _) => (10_000, 10_000, u64::MAX),
             (Inlining::Never, _) | (_, Policy::IntrinsicsOnly) => return Self::default(),
-            (Inlining::Always, _) => (2_000, 2_000, 4096),
-            (Inlining::Requested, _) => (24, 64, 256),
-            (Inlining::Allowed, _) => (12, 40, 128),
+            (Inlining::Always, _) => (250, 400, 4096),
+            (Inlining::Requested, _) => (32, 72, 256),
+            (Inlining::Allowed, _) => (12, 36, 128),
         };
-        Self { insts, insts_in_loop, slot_bytes }
+        Self { size, size_if_costly, slot_bytes }
     }
+}
+
+fn size_of(function: &Function) -> usize {
+    let calls = function.calls.len().saturating_sub(function.texts.len());
+    function.insts.len() + CALL_SIZE * calls
 }
 
 pub struct Calls {
@@ -61,7 +72,7 @@ impl Calls {
 
     pub fn remember(&mut self, function: &Function) {
         let limits = Limits::of(function.inlining, self.policy);
-        if function.insts.len() <= limits.insts_in_loop
+        if size_of(function) <= limits.size_if_costly
             && function.slots.iter().map(|slot| u64::from(slot.size)).sum::<u64>()
                 <= limits.slot_bytes
         {
@@ -72,7 +83,7 @@ impl Calls {
     }
 
     pub fn inline(&mut self, function: &mut Function, rewriter: &mut Rewriter) {
-        self.credit += GROWTH * function.insts.len();
+        self.credit += function.insts.len() / GROWTH_DIVISOR;
         if function.calls.is_empty() || self.bodies.is_empty() || !self.choose(function) {
             return;
         }
@@ -86,27 +97,49 @@ impl Calls {
         });
     }
 
-    /// Fills `chosen`, and says whether there is anything in it.
+    /// Fills `chosen`, and says whether that is worth a rewrite.
     fn choose(&mut self, function: &Function) -> bool {
+        let call = |id| callee(&self.bodies, &function.insts[id]);
         self.chosen.clear();
-        let mut has_flow = false;
+        let mut most_worth = 0usize;
         for (id, inst) in function.insts.entries() {
-            let Some((body, site)) = callee(&self.bodies, inst) else { continue };
-            if !std::mem::replace(&mut has_flow, true) {
-                self.flow.analyze(function);
-            }
-            let Function { insts, inlining, .. } = &body.function;
-            let cost = if *inlining == Inlining::Intrinsic { 0 } else { insts.len() };
-            let is_tiny = insts.len() <= Limits::of(*inlining, self.policy).insts;
-            if (is_tiny || self.flow.loop_start(id).is_some())
-                && cost <= self.credit
-                && agrees(function, site, &body.function)
-            {
-                self.credit -= cost;
+            if let Some((body, _)) = callee(&self.bodies, inst) {
+                most_worth = most_worth.saturating_add(worth(&body.function, true));
                 self.chosen.push(id);
             }
         }
-        !self.chosen.is_empty()
+        if most_worth < function.insts.len() {
+            return false;
+        }
+
+        self.flow.analyze(function);
+        let (mut total_worth, mut credit) = (0usize, self.credit);
+        self.chosen.retain(|&id| {
+            let Some((Body { function: callee, .. }, site)) = call(id) else { return false };
+            let cost = if callee.inlining == Inlining::Intrinsic { 0 } else { callee.insts.len() };
+            let is_costly = !callee.shapes.is_empty() || self.flow.loop_start(id).is_some();
+            let is_small =
+                is_costly || size_of(callee) <= Limits::of(callee.inlining, self.policy).size;
+            let is_chosen = is_small && cost <= credit && agrees(function, site, callee);
+            if is_chosen {
+                credit -= cost;
+                total_worth = total_worth.saturating_add(worth(callee, is_costly));
+            }
+            is_chosen
+        });
+        let is_worthwhile = total_worth >= function.insts.len();
+        if is_worthwhile {
+            self.credit = credit;
+        }
+        is_worthwhile
+    }
+}
+
+fn worth(callee: &Function, is_costly: bool) -> usize {
+    match callee.inlining {
+        Inlining::Always | Inlining::Intrinsic => usize::MAX,
+        Inlining::Allowed if !is_costly => CALL_WORTH,
+        _ => COSTLY_CALL_WORTH,
     }
 }
 
@@ -201,9 +234,7 @@ impl Names {
             let value = values.operand(argument.value);
             match *param {
                 // The callee cannot change a variable of its caller, so that can stand in as well.
-                Param::Scalar(_, var)
-                    if body.vars[var] == Writes::Never && !is_short_lived(value, body) =>
-                {
+                Param::Scalar(_, var) if body.vars[var] == Writes::Never => {
                     self.vars[var] = value;
                 }
                 Param::Scalar(ty, var) => {
@@ -317,11 +348,6 @@ impl Names {
             _ => true,
         }
     }
-}
-
-/// Back ends keep variables in registers across a loop, and values less willingly.
-fn is_short_lived(operand: Operand, body: &Body) -> bool {
-    matches!(operand.kind(), OperandKind::Value(_)) && body.flow.has_loops()
 }
 
 fn new_slot(out: &mut Builder, callee: &Function, slot: Slot) -> Operand {

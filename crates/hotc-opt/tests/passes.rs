@@ -93,11 +93,11 @@ fn loops_inline_larger_functions() {
 fn growth_is_bounded() {
     let mut text = String::from("function @f0 () inline always { fence return none }");
     for level in 1..500 {
-        let calls = format!("call @f{} () ", level - 1).repeat(if level < 10 { 2 } else { 100 });
+        let calls = format!("call @f{} () ", level - 1).repeat(if level < 8 { 2 } else { 100 });
         text += &format!("function @f{level} () inline always {{ {calls} return none }}");
     }
-    text += &format!("function @main () {{ {} trap }}", "call @f9 () ".repeat(10_000));
-    assert!(optimize(Policy::Everything, &text).0.insts.len() < 200_000);
+    text += &format!("function @main () {{ {} trap }}", "call @f7 () ".repeat(10_000));
+    assert!(optimize(Policy::Everything, &text).0.insts.len() < 50_000);
 }
 
 #[test]
