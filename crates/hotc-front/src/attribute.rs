@@ -44,6 +44,8 @@ impl Flags {
     pub const NOINLINE: Self = Self(1 << 8);
     pub const GNU_INLINE: Self = Self(1 << 9);
     pub const COMMON: Self = Self(1 << 10);
+    /// The alignment comes from `_Alignas`, whose rules are stricter than the attribute's.
+    pub const ALIGNAS: Self = Self(1 << 15);
 
     #[inline]
     pub fn has(self, flag: Self) -> bool {

@@ -85,6 +85,10 @@ impl Checker<'_> {
         if self.types[ty].is_variably_modified && !is_function {
             self.guard(None, Some("the scope of a variably modified type"), at);
         }
+        if declaration.attributes.flags.has(Flags::ALIGNAS) {
+            let is_object = !is_function && !matches!(specifiers.storage, Storage::Typedef | Storage::Register);
+            self.check_alignas(declaration.attributes.align, ty, is_object, at);
+        }
         if specifiers.is_constexpr {
             ty = self.types.qualify(ty, Qualifiers::CONST);
         }
@@ -153,6 +157,15 @@ impl Checker<'_> {
             Static if info.has_variable_size => "{} is static, and cannot have a variable length",
             _ => return None,
         })
+    }
+
+    /// C23 6.7.6.
+    pub(super) fn check_alignas(&mut self, align: u32, ty: TypeId, is_allowed: bool, at: Location) {
+        if !is_allowed {
+            self.error(at, "'_Alignas' cannot be used on a typedef, a function, a bit-field or a register");
+        } else if align != 0 && align < self.types.align_of(ty) {
+            self.error_with_type(at, "'_Alignas' cannot lower the alignment of {}", ty);
+        }
     }
 
     fn declare_typedef(&mut self, declaration: &Declaration) {

@@ -108,6 +108,9 @@ impl Checker<'_> {
         let width = width
             .filter(|_| !ty.is_error())
             .and_then(|width| self.bit_field_width(width, ty, name.is_some()));
+        if attributes.flags.has(Flags::ALIGNAS) {
+            self.check_alignas(attributes.align, ty, width.is_none(), at);
+        }
         let is_packed = attributes.flags.has(Flags::PACKED);
         FieldDeclaration { name, ty, width, align: attributes.align, is_packed, location: at }
     }
@@ -138,13 +141,13 @@ impl Checker<'_> {
         record.is_transparent |= record.is_union && attributes.flags.has(Flags::TRANSPARENT_UNION);
         let (tag, is_union) = (record.tag, record.is_union);
         for (index, field) in fields.iter().enumerate() {
-            if matches!(self.types[field.ty].kind, TypeKind::Array { length: Length::Unknown, .. })
-                && (is_union || index + 1 < fields.len())
-            {
-                self.error(
-                    field.location,
-                    "a flexible array member must be the last field of a struct",
-                );
+            if !matches!(self.types[field.ty].kind, TypeKind::Array { length: Length::Unknown, .. }) {
+                continue;
+            }
+            if is_union || index + 1 < fields.len() {
+                self.error(field.location, "a flexible array member must be the last field of a struct");
+            } else if index == 0 {
+                self.error(field.location, "a flexible array member needs another field before it");
             }
         }
         let packing = Packing {

@@ -63,6 +63,7 @@ impl Lowering<'_> {
             }
             Binary(op, a, b) => {
                 let (op, a, b) = self.as_rotation(op, a, b).unwrap_or((op, a, b));
+                self.check_right_operand(op, expr, b);
                 let (a, b) = (self.value(a), self.value(b));
                 let result = self.ir.binary(op, value_type(info), a, b);
                 self.wrap(result, info)
@@ -246,6 +247,20 @@ impl Lowering<'_> {
             }
         };
         self.load(Address::at(address), ty)
+    }
+
+    /// This is said here because only now is it known whether the code can be reached.
+    #[inline]
+    fn check_right_operand(&mut self, op: BinaryOp, expr: ExprId, right: ExprId) {
+        use BinaryOp::*;
+        let Some(value) = self.tree.constant(right).filter(|_| self.ir.is_reachable()) else { return };
+        let (Expr { ty, location, .. }, bits) = (self.tree.exprs[expr], i128::from(self.info_of(expr).bits));
+        if bits > 0 && value == 0 && matches!(op, Div | UnsignedDiv | Rem | UnsignedRem) {
+            self.diagnostics.warning("div-by-zero", location, "division by zero");
+        } else if bits > 0 && op.is_shift() && !(0..bits).contains(&value) {
+            let message = format!("the shift count is not below the width of '{}'", self.types.display(ty, self.names));
+            self.diagnostics.warning("shift-count-overflow", location, message);
+        }
     }
 
     /// Recognizes `x << n | x >> (width - n)` for a variable `x` and a constant `n`.

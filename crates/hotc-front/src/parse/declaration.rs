@@ -51,6 +51,9 @@ impl Parser<'_> {
             self.check.append_setup(setup);
             return Ok(());
         }
+        if self.last_closing_brace == self.previous && matches!(self.token.kind, Keyword(_)) {
+            return self.expect(Semicolon);
+        }
         let mut is_first = true;
         loop {
             let declarator = self.declarator(&specifiers, Naming::Required)?;

@@ -48,6 +48,7 @@ pub struct Parser<'a> {
     keyword_kinds: [TokenKind; KEYWORDS.len()],
     nesting: u32,
     open_braces: u32,
+    last_closing_brace: Location,
     /// From `#pragma pack`, or 0.
     pub max_field_align: u32,
 
@@ -104,6 +105,7 @@ impl<'a> Parser<'a> {
             keyword_kinds,
             nesting: 0,
             open_braces: 0,
+            last_closing_brace: Location::default(),
             max_field_align: 0,
             derivations: Vec::new(),
             params: Vec::new(),
@@ -201,11 +203,14 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
+    fn starts_line(&self) -> bool {
+        let line = |location| self.check.input.sources.place(location).map(|place| (place.file, place.line));
+        line(self.previous) != line(self.token.location)
+    }
+
+    #[cold]
     fn missing(&mut self, kind: TokenKind) -> Result<()> {
-        let line = |location| {
-            self.check.input.sources.place(location).map(|place| (place.file, place.line))
-        };
-        if kind == TokenKind::Semicolon && line(self.previous) != line(self.token.location) {
+        if kind == TokenKind::Semicolon && self.starts_line() {
             // A forgotten one at the end of a line: go on as if it were there.
             self.check.error(self.previous, "expected ';' after this");
             return Ok(());
@@ -286,6 +291,7 @@ impl<'a> Parser<'a> {
     fn close_brace(&mut self) -> Result<()> {
         self.expect(TokenKind::RightBrace)?;
         self.open_braces -= 1;
+        self.last_closing_brace = self.previous;
         Ok(())
     }
 

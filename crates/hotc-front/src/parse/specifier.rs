@@ -23,6 +23,8 @@ struct TypeWords {
     is_complex: bool,
     count: u8,
     has_conflict: bool,
+    /// The base is a struct, union or enum that is defined here.
+    has_body: bool,
 }
 
 impl TypeWords {
@@ -184,14 +186,19 @@ impl Parser<'_> {
                 }
                 _ => break,
             };
+            if words.has_body && self.starts_line() && TypeWords::default().add(keyword) {
+                // The ';' after a struct has been forgotten.
+                break;
+            }
             if words.add(keyword) {
                 self.advance();
             } else if !self.compound_type(keyword, &mut words)? {
                 match keyword {
                     Keyword::Attribute => self.attributes(&mut specifiers.attributes)?,
                     Keyword::Alignas => {
-                        specifiers.attributes.align =
-                            specifiers.attributes.align.max(self.alignas()?)
+                        let attributes = &mut specifiers.attributes;
+                        attributes.align = attributes.align.max(self.alignas()?);
+                        attributes.flags.add(Flags::ALIGNAS);
                     }
                     _ if self.simple_specifier(
                         keyword,
@@ -319,6 +326,7 @@ impl Parser<'_> {
             _ => return Ok(false),
         };
         words.set_base(ty, true);
+        words.has_body = self.last_closing_brace == self.previous;
         Ok(true)
     }
 
@@ -336,9 +344,6 @@ impl Parser<'_> {
                     "invalid combination of type specifiers",
                     words.base.unwrap_or(TypeId::INT),
                 );
-                if words.has_conflict && words.base.is_some() {
-                    self.check.input.diagnostics.help("is a ';' missing after the first type?");
-                }
                 TypeId::ERROR
             }
         }

@@ -247,7 +247,9 @@ impl Parser<'_> {
     /// Adds the first clause to the open block, and returns the other two.
     fn for_clauses(&mut self) -> Result<(Option<ExprId>, Option<ExprId>)> {
         if self.at_declaration() || self.at_attribute() {
+            let (at, first) = (self.token.location, self.check.scopes.count());
             self.declaration(Attributes::default())?;
+            self.check.check_loop_declaration(first, at);
         } else if !self.eat(Semicolon) {
             let expr = self.expression()?;
             self.check.append(StmtKind::Expr(expr), self.check.location_of(expr));
