@@ -86,7 +86,8 @@ impl Checker<'_> {
             self.guard(None, Some("the scope of a variably modified type"), at);
         }
         if declaration.attributes.flags.has(Flags::ALIGNAS) {
-            let is_object = !is_function && !matches!(specifiers.storage, Storage::Typedef | Storage::Register);
+            let is_object =
+                !is_function && !matches!(specifiers.storage, Storage::Typedef | Storage::Register);
             self.check_alignas(declaration.attributes.align, ty, is_object, at);
         }
         if specifiers.is_constexpr {
@@ -162,7 +163,10 @@ impl Checker<'_> {
     /// C23 6.7.6.
     pub(super) fn check_alignas(&mut self, align: u32, ty: TypeId, is_allowed: bool, at: Location) {
         if !is_allowed {
-            self.error(at, "'_Alignas' cannot be used on a typedef, a function, a bit-field or a register");
+            self.error(
+                at,
+                "'_Alignas' cannot be used on a typedef, a function, a bit-field or a register",
+            );
         } else if align != 0 && align < self.types.align_of(ty) {
             self.error_with_type(at, "'_Alignas' cannot lower the alignment of {}", ty);
         }

@@ -373,7 +373,7 @@ impl Checker<'_> {
             }
             return;
         }
-        if self.types[init.ty].is_complete
+        if self.types[init.ty].is_record()
             && end > self.types[init.ty].size
             && !self.type_of(value).is_error()
         {

@@ -275,7 +275,10 @@ impl Checker<'_> {
     /// Before C23 a `for` could declare no static variable. `first` is its first declaration.
     pub fn check_loop_declaration(&mut self, first: usize, at: Location) {
         let mut declared = self.scopes.all_entries()[first - 1..].iter();
-        if !self.options.dialect.has(Standard::C23) && declared.any(|entry| matches!(entry.binding, Binding::Global(_) | Binding::Typedef(_))) {
+        if !self.options.dialect.has(Standard::C23)
+            && declared
+                .any(|entry| matches!(entry.binding, Binding::Global(_) | Binding::Typedef(_)))
+        {
             self.error(at, "a 'for' can declare only automatic variables");
         }
     }
@@ -283,7 +286,8 @@ impl Checker<'_> {
     /// Whether the value is the address of something that dies with the function.
     #[inline]
     fn is_local_address(&self, value: ExprId) -> bool {
-        let value = if let ExprKind::Convert(inner) = self.expr(value).kind { inner } else { value };
+        let value =
+            if let ExprKind::Convert(inner) = self.expr(value).kind { inner } else { value };
         matches!(self.expr(value).kind, ExprKind::AddressOf(object)
             if matches!(self.expr(self.whole_object(object)).kind, ExprKind::Local(_) | ExprKind::CompoundLiteral { .. }))
     }
@@ -305,7 +309,11 @@ impl Checker<'_> {
             Some(value) => {
                 let value = self.convert_for(Purpose::Return, value, result);
                 if self.is_local_address(value) && self.types[result].is_pointer() {
-                    self.warning("return-local-addr", at, "the function returns the address of a local variable");
+                    self.warning(
+                        "return-local-addr",
+                        at,
+                        "the function returns the address of a local variable",
+                    );
                 }
                 Some(value)
             }

@@ -141,11 +141,15 @@ impl Checker<'_> {
         record.is_transparent |= record.is_union && attributes.flags.has(Flags::TRANSPARENT_UNION);
         let (tag, is_union) = (record.tag, record.is_union);
         for (index, field) in fields.iter().enumerate() {
-            if !matches!(self.types[field.ty].kind, TypeKind::Array { length: Length::Unknown, .. }) {
+            if !matches!(self.types[field.ty].kind, TypeKind::Array { length: Length::Unknown, .. })
+            {
                 continue;
             }
             if is_union || index + 1 < fields.len() {
-                self.error(field.location, "a flexible array member must be the last field of a struct");
+                self.error(
+                    field.location,
+                    "a flexible array member must be the last field of a struct",
+                );
             } else if index == 0 {
                 self.error(field.location, "a flexible array member needs another field before it");
             }

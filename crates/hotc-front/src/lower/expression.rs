@@ -253,12 +253,18 @@ impl Lowering<'_> {
     #[inline]
     fn check_right_operand(&mut self, op: BinaryOp, expr: ExprId, right: ExprId) {
         use BinaryOp::*;
-        let Some(value) = self.tree.constant(right).filter(|_| self.ir.is_reachable()) else { return };
-        let (Expr { ty, location, .. }, bits) = (self.tree.exprs[expr], i128::from(self.info_of(expr).bits));
+        let Some(value) = self.tree.constant(right).filter(|_| self.ir.is_reachable()) else {
+            return;
+        };
+        let (Expr { ty, location, .. }, bits) =
+            (self.tree.exprs[expr], i128::from(self.info_of(expr).bits));
         if bits > 0 && value == 0 && matches!(op, Div | UnsignedDiv | Rem | UnsignedRem) {
             self.diagnostics.warning("div-by-zero", location, "division by zero");
         } else if bits > 0 && op.is_shift() && !(0..bits).contains(&value) {
-            let message = format!("the shift count is not below the width of '{}'", self.types.display(ty, self.names));
+            let message = format!(
+                "the shift count is not below the width of '{}'",
+                self.types.display(ty, self.names)
+            );
             self.diagnostics.warning("shift-count-overflow", location, message);
         }
     }

@@ -204,7 +204,9 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn starts_line(&self) -> bool {
-        let line = |location| self.check.input.sources.place(location).map(|place| (place.file, place.line));
+        let line = |location| {
+            self.check.input.sources.place(location).map(|place| (place.file, place.line))
+        };
         line(self.previous) != line(self.token.location)
     }
 
