@@ -5,7 +5,7 @@
 //! are in one block there is no need even for that: a load is the value that was last stored.
 
 use hotc_ir::{Access, Address, Builder, Conversion, Function, Inst, InstId, Operand, OperandKind};
-use hotc_ir::{Param, Slot, Table, Type, VarInfo};
+use hotc_ir::{Index, Param, Slot, Table, Type, VarInfo};
 
 use crate::flow::Flow;
 use crate::fold;
@@ -14,6 +14,8 @@ use crate::rewrite::{Renaming, Rewriter, Values};
 
 /// More pieces than this are better off in memory.
 const MAX_PIECES: u32 = 8;
+/// How far below a load its last use may be, for the uses to read the piece's variable directly.
+const LOOKAHEAD: usize = 32;
 
 #[derive(Default)]
 pub struct Splitter {
@@ -24,6 +26,7 @@ pub struct Splitter {
     copies: Vec<[Place; 2]>,
     /// For each piece, its variable, or what was last stored in it.
     pieces: Vec<Operand>,
+    last_uses: Table<InstId, InstId>,
     flow: Flow,
 }
 
@@ -84,6 +87,7 @@ impl Splitter {
         let mut flow = std::mem::take(&mut self.flow);
         flow.analyze(function);
         self.make_pieces(function, &flow);
+        self.find_last_uses(function);
         rewriter
             .rewrite(function, &flow, |out, old, values, id| self.replace(out, old, values, id));
         self.flow = flow;
@@ -287,15 +291,15 @@ impl Splitter {
         values: &Values,
         id: InstId,
     ) -> Option<Operand> {
-        let place = |address, size| {
-            let (slot, offset) = self.locate(old, address)?;
-            Some(Place { slot, bytes: Bytes { offset: offset as u32, size } })
-        };
+        let place = |address, size| self.place(old, address, size);
         match old.insts[id] {
             Inst::Address(address) => _ = place(address, 0)?,
             Inst::Load { ty, address, .. } => {
-                let Place { slot, bytes } = place(address, ty.size())?;
-                let value = self.read(out, slot, bytes.offset, ty);
+                let place = place(address, ty.size())?;
+                let value = self.read(out, place.slot, place.bytes.offset, ty);
+                if !ty.is_narrow() && self.is_stable(old, id, place) {
+                    return Some(value);
+                }
                 return Some(extend(out, ty, value));
             }
             Inst::Store { ty, address, value, .. } => {
@@ -318,6 +322,47 @@ impl Splitter {
             _ => return None,
         }
         Some(Operand::NONE)
+    }
+
+    fn find_last_uses(&mut self, function: &Function) {
+        self.last_uses.clear();
+        for (id, inst) in function.insts.entries() {
+            self.last_uses.push(id);
+            function.for_each_operand(inst, |operand| {
+                if let OperandKind::Value(value) = operand.kind() {
+                    self.last_uses[value] = id;
+                }
+            });
+        }
+    }
+
+    /// Whether `place` is sure to hold what `load` reads from it until that is last used.
+    fn is_stable(&self, function: &Function, load: InstId, place: Place) -> bool {
+        let leaves_alone = |inst: &Inst| {
+            let (address, size) = match *inst {
+                Inst::Label(_) => return false,
+                Inst::Store { ty, address, .. } => (address, ty.size()),
+                Inst::CopyMemory { to, to_offset: offset, size, .. }
+                | Inst::ZeroMemory { to, offset, size } => (Address::offset(to, offset), size),
+                _ => return true,
+            };
+            self.place(function, address, size).is_none_or(|written| {
+                written.slot != place.slot || written.bytes.mask() & place.bytes.mask() == 0
+            })
+        };
+        // A copy goes piece by piece, so it reads its operands again after it has written.
+        let last = self.last_uses[load];
+        let end =
+            last.index() + usize::from(matches!(function.insts[last], Inst::CopyMemory { .. }));
+        let between = &function.insts.as_slice()[load.index()..end];
+        between.len() <= LOOKAHEAD && between.iter().all(leaves_alone)
+    }
+
+    /// The part of a split slot that an access touches.
+    #[inline]
+    fn place(&self, function: &Function, address: Address, size: u32) -> Option<Place> {
+        let (slot, offset) = self.locate(function, address)?;
+        Some(Place { slot, bytes: Bytes { offset: offset as u32, size } })
     }
 
     /// Copies piece by piece, if the destination or the source is split.

@@ -158,3 +158,13 @@ fn a_piece_outlives_a_turn_of_the_loop_only_if_it_must() {
         assert_eq!(function.vars.last().unwrap().scope_start.0 == 0, lives_across, "{text}");
     }
 }
+
+#[test]
+fn a_load_is_the_variable_unless_a_store_comes_between() {
+    let text = "function @f () { slot s0: size 8 align 4  zero_memory [s0 + 0], 8
+        L0: %a = load i32 [s0]  %b = load i32 [s0 + 4]  %c = add i32 %a, %b
+        store i32 [s0], %c  store i32 [s0 + 4], %a  jump L0 }";
+    let expected = "set v0, 0; set v1, 0; L0:; %3 = copy i32 v0; %4 = add i32 %3, v1; \
+        set v0, %4; set v1, %3; jump L0";
+    assert_eq!(code(text), expected);
+}

@@ -33,6 +33,14 @@ static int carried_over_turns(int n) {
     return state.sum;
 }
 
+typedef struct Node { const struct Node *next; long value; } Node;
+
+static long walk_by_value(const Node *first) {
+    long sum = 0;
+    for (Node node = *first; node.next; node = *node.next) sum = sum * 10 + node.value;
+    return sum;
+}
+
 int main(void) {
     Vec3 v = vec(1, 2, 3);
     for (int i = 0; i < 4; i++) v = turn(v);
@@ -57,5 +65,7 @@ int main(void) {
     Padded p = {-1, -32768, 1l << 40}, q = bump(p);
     CHECK(q.tag == -1 && q.small == 32767 && q.large == 1l << 40 && p.small == -32768);
     CHECK(carried_over_turns(5) == 10);
+    static const Node list[] = {{list + 1, 1}, {list + 2, 2}, {list + 3, 3}, {0, 4}};
+    CHECK(walk_by_value(list) == 123);
     return 0;
 }
