@@ -160,11 +160,11 @@ impl Command {
                     let level = if off.is_some() { WarningLevel::Off } else { WarningLevel::On };
                     self.options.warning(off.unwrap_or(name), level);
                 }
+                Some(("-m", name)) if let Some(feature) = feature(name) => self.enable(feature)?,
                 Some(("-m", name))
-                    if let Some(&feature) =
-                        Feature::ALL.iter().find(|feature| feature.name() == name) =>
+                    if let Some(feature) = name.strip_prefix("no-").and_then(feature) =>
                 {
-                    self.enable(feature)?;
+                    self.options.disable(feature);
                 }
                 Some(("-O", _)) => {
                     return Err(format!("'{flag}' is not supported: hotc has one level, -O0"));
@@ -227,6 +227,10 @@ impl Command {
 
 fn text(argument: &OsStr) -> Parsed<&str> {
     argument.to_str().ok_or_else(|| format!("'{}' is not UTF-8", argument.display()))
+}
+
+fn feature(name: &str) -> Option<Feature> {
+    Feature::ALL.iter().copied().find(|feature| feature.name() == name)
 }
 
 fn stage(name: &str) -> Parsed<Stage> {

@@ -173,6 +173,7 @@ fn language_flags_set_their_macros() {
     let expand = |flags| shell.run(&format!("hotc -E a.c {flags} | grep '^<'"));
     assert_eq!(expand("-std=c99"), "<199901L 1 __SSSE3__>\n[0]");
     assert_eq!(expand("-std=gnu17 -msse4.1"), "<201710L __STRICT_ANSI__ 1>\n[0]");
+    assert_eq!(expand("-std=c11 -msse4.1 -mno-sse3"), "<201112L 1 __SSSE3__>\n[0]");
     assert_eq!(expand("-std=c2x -march=native"), "<202311L 1 1>\n[0]");
 }
 

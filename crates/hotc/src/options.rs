@@ -19,6 +19,7 @@ use crate::{Dialect, Feature, WarningLevel};
 pub struct Options {
     pub(crate) front: hotc_front::options::Options,
     pub(crate) library_paths: Vec<PathBuf>,
+    pub(crate) disabled: Vec<Feature>,
 }
 
 impl Options {
@@ -27,10 +28,10 @@ impl Options {
         let front = hotc_front::options::Options {
             platform_include_paths: os::INCLUDE_PATHS.map(PathBuf::from).into(),
             is_reloadable: true,
-            has_wide_vectors: os::host_cpu().avx2,
+            has_wide_vectors: os::host_cpu(&[]).avx2,
             ..Default::default()
         };
-        Self { front, library_paths: Vec::new() }
+        Self { front, library_paths: Vec::new(), disabled: Vec::new() }
     }
 
     /// Whether the code can be reloaded, which it can by default. Code that cannot is a little
@@ -113,7 +114,7 @@ impl Options {
     ///
     /// If this processor lacks the feature.
     pub fn enable(&mut self, feature: Feature) -> Result<&mut Self> {
-        let is_usable = feature != Feature::Avx || self.front.has_wide_vectors;
+        let is_usable = feature != Feature::Avx || Feature::Avx2.is_available();
         if !(feature.is_available() && is_usable) {
             let missing = if feature.is_available() { Feature::Avx2 } else { feature }.name();
             let message = format!("-m{} needs a processor with {missing}", feature.name());
@@ -122,8 +123,29 @@ impl Options {
         for &implied in feature.implied() {
             self.enable(implied)?;
         }
-        self.front.passes_wide_vectors |= feature == Feature::Avx;
+        self.disabled.retain(|&disabled| disabled != feature);
+        if feature == Feature::Avx {
+            self.disabled.retain(|&disabled| disabled != Feature::Avx2);
+            (self.front.has_wide_vectors, self.front.passes_wide_vectors) = (true, true);
+        }
         Ok(self.define(feature.macro_name(), "1"))
+    }
+
+    /// `-mno-FEATURE`: compiles as for a processor that lacks the feature and those that build on
+    /// it. hotc uses AVX only together with AVX2, so disabling either disables both.
+    pub fn disable(&mut self, feature: Feature) -> &mut Self {
+        if self.disabled.contains(&feature) {
+            return self;
+        }
+        self.disabled.push(feature);
+        for &other in Feature::ALL.iter().filter(|other| other.implied().contains(&feature)) {
+            self.disable(other);
+        }
+        if feature == Feature::Avx2 {
+            self.disable(Feature::Avx);
+            (self.front.has_wide_vectors, self.front.passes_wide_vectors) = (false, false);
+        }
+        self.undefine(feature.macro_name())
     }
 }
 

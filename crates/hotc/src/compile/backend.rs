@@ -23,7 +23,7 @@ impl Backend {
             if options.front.is_reloadable { Policy::IntrinsicsOnly } else { Policy::Everything };
         Self {
             inliner: Inliner::new(policy),
-            compiler: QuickCompiler::new(os::host_cpu()),
+            compiler: QuickCompiler::new(os::host_cpu(&options.disabled)),
             code: Code::default(),
             errors: Vec::new(),
             exposure: options.front.is_reloadable.then(Exposure::default),

@@ -66,9 +66,10 @@ features! {
 }
 
 /// What the code generator may use by itself, whichever features a script asks for.
-pub fn host_cpu() -> Cpu {
+pub fn host_cpu(disabled: &[Feature]) -> Cpu {
     use Feature::*;
-    let has = |features: &[Feature]| features.iter().all(|feature| feature.is_available());
+    let is_usable = |feature: &Feature| feature.is_available() && !disabled.contains(feature);
+    let has = |features: &[Feature]| features.iter().all(is_usable);
     Cpu {
         sse4: has(&[Sse3, Ssse3, Sse41, Sse42]),
         avx2: has(&[Avx, Avx2]),
