@@ -1,5 +1,7 @@
-//! Passes over text without making tokens: splices, comments, the rest of a line, and the
-//! groups that `#if` leaves out.
+//! Passes over text without making tokens: splices, comments, the rest of a line, unused
+//! arguments, and the groups that `#if` leaves out.
+
+use std::ops::RangeInclusive;
 
 use super::{Lexer, Syntax, is_word_byte, vector};
 use crate::source::PADDING;
@@ -89,6 +91,31 @@ impl Lexer {
             };
         }
         self.cursor.offset = at;
+    }
+
+    /// Moves past the parenthesis that closes a macro's arguments, if the commas between them
+    /// number one of `commas`. False, with no move, for that or for anything unusual.
+    pub fn skip_arguments(&mut self, commas: RangeInclusive<usize>) -> bool {
+        let (text, mut at) = (self.text.padded(), self.cursor.offset);
+        let (mut depth, mut count) = (0usize, 0);
+        loop {
+            let found = vector::find(text, at, *b"(),/\"'#%\0");
+            at = found + 1;
+            match text[found] {
+                b'(' => depth += 1,
+                b')' if depth == 0 => break,
+                b')' => depth -= 1,
+                b',' => count += usize::from(depth == 0),
+                b'/' => at = comment_end(text, found, self.syntax).unwrap_or(at),
+                b'"' | b'\'' => at = quoted_end(text, found, self.syntax),
+                b'%' if hash_end(text, found, self.syntax).is_none() => {}
+                _ => return false,
+            }
+        }
+        if commas.contains(&count) {
+            self.cursor.offset = at;
+        }
+        commas.contains(&count)
     }
 
     /// Moves past the next `#` that starts a line. False at the end of the file.

@@ -3,6 +3,8 @@
 /// The `N` bytes at `offset`.
 #[inline(always)]
 pub fn window<const N: usize>(text: &[u8], offset: usize) -> &[u8; N] {
+    // Offsets fit 32 bits. Saying so spares a check for overflow.
+    let offset = offset as u32 as usize;
     text[offset..offset + N].first_chunk().expect("the slice has this length")
 }
 

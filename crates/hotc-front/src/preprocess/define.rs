@@ -195,6 +195,7 @@ impl Preprocessor<'_> {
             if item.kind == TokenKind::Identifier {
                 self.classify_identifier(&mut item, definition, parameters);
             }
+            definition.reads_arguments |= item.flags & (flag::PARAMETER | flag::VA_OPT) != 0;
             if stringifies && item.flags & (flag::PARAMETER | flag::VA_OPT) == 0 {
                 return fail(token, "'#' is not followed by a macro parameter");
             }

@@ -137,6 +137,13 @@ impl Preprocessor<'_> {
     }
 
     fn answer(&mut self, operator: Token, query: Query) -> Option<u32> {
+        if matches!(query, Query::Include | Query::IncludeNext | Query::Embed)
+            && !self.lexer.in_directive()
+        {
+            let message = format!("'{}' can only be used in a directive", self.shown(operator));
+            self.diagnostics.error(operator.location, message);
+            return None;
+        }
         let open = self.next_expanded();
         self.require(open, TokenKind::LeftParen, operator)?;
         let (answer, close) = match query {

@@ -4,7 +4,7 @@ use hotc_ir::{Position, Span};
 
 use super::macros::{Form, Macro, MacroId, Macros};
 use super::substitute::{Call, Placement};
-use super::{Preprocessor, mark, move_plain_tokens};
+use super::{MAX_EXPANSION_TOKENS, Preprocessor, mark, move_plain_tokens};
 use crate::token::{Token, TokenKind, flag};
 
 /// Both spans are in `argument_tokens`.
@@ -59,6 +59,9 @@ impl Preprocessor<'_> {
             _ if definition.is_active => Some(Token { flags: name.flags | flag::PAINTED, ..name }),
             Form::Object | Form::Unread => self.expand_object(name, id, definition),
             Form::Function if self.take_left_paren() => {
+                if !definition.reads_arguments && self.skip_arguments(definition) {
+                    return self.expand_object(name, id, definition);
+                }
                 self.expand_call(name, id, definition);
                 None
             }
@@ -79,6 +82,7 @@ impl Preprocessor<'_> {
         self.diagnostics.error(name.location, message);
     }
 
+    /// Expands a macro whose replacement is just its body.
     #[inline]
     fn expand_object(&mut self, name: Token, id: MacroId, definition: Macro) -> Option<Token> {
         if !self.spend(definition.body.len as usize + 1, name.location) {
@@ -137,6 +141,16 @@ impl Preprocessor<'_> {
         self.pending.pop_if(|next| next.kind == TokenKind::LeftParen).is_some()
     }
 
+    /// Passes over the arguments as text. Disabled assertions and traces hold much of a program.
+    fn skip_arguments(&mut self, definition: Macro) -> bool {
+        let commas = match (definition.parameters as usize, definition.is_variadic) {
+            (0, _) => return false,
+            (count, false) => count - 1..=count - 1,
+            (count, true) => count.saturating_sub(2)..=usize::MAX,
+        };
+        self.pending.is_empty() && !self.lexer.in_directive() && self.lexer.skip_arguments(commas)
+    }
+
     #[inline(never)]
     fn expand_call(&mut self, name: Token, id: MacroId, definition: Macro) {
         let (arguments, tokens) = (self.arguments.len(), self.argument_tokens.len());
@@ -160,6 +174,9 @@ impl Preprocessor<'_> {
         let mut scan = Scan { start: self.argument_tokens.len(), depth: 0, has_macro: false };
         loop {
             self.gather_pending(&mut scan);
+            if self.argument_tokens.len() > MAX_EXPANSION_TOKENS {
+                self.refuse_expansion(name.location);
+            }
             let mut token = self.next_raw();
             token.flags &= !flag::LINE_START;
             let is_inside = scan.passes(&mut token, &self.macros);

@@ -47,6 +47,8 @@ pub struct Macro {
     pub is_variadic: bool,
     /// Its body has `##`.
     pub pastes: bool,
+    /// Its body depends on an argument.
+    pub reads_arguments: bool,
     /// How many tokens before the body are parameters.
     pub parameters: u32,
     pub body: Span,

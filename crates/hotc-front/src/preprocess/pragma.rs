@@ -201,7 +201,7 @@ impl Preprocessor<'_> {
             (None, _) if label.is_none() => {}
             (Some("push"), _) => pushed.push((label, *packing)),
             (Some("pop"), None) => {
-                let labelled = pushed.iter().rposition(|it| label.is_some() && it.0 == label);
+                let labelled = label.and_then(|_| pushed.iter().rposition(|it| it.0 == label));
                 pushed.truncate(labelled.map_or(pushed.len(), |index| index + 1));
                 *packing = pushed.pop().ok_or("#pragma pack(pop) has no matching push")?.1;
             }

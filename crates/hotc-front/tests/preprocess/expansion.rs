@@ -35,6 +35,15 @@ fn arguments_expand_once_and_only_if_used() {
 }
 
 #[test]
+fn unused_arguments_are_still_delimited_and_counted() {
+    let drop = "#define drop(a, b) [drop]\n";
+    gives(format!("{drop}drop((1, 2) % ')' /* ), */, \"\\\",)\" // )\n) __LINE__"), "[ drop ] 3");
+    gives(format!("{drop}drop(1,\n#if 0\n)\n#endif\n2) a"), "[ drop ] a");
+    reports(format!("{drop}drop(1, 2, 3)"), "too many");
+    reports(format!("{drop}drop(1, (2)"), "unterminated");
+}
+
+#[test]
 fn directives_work_among_arguments() {
     gives("#define f(x) x\nf(1\n#if 0\n, 2\n#else\n3\n#endif\n#undef f\n) f(4)", "1 3 f ( 4 )");
 }

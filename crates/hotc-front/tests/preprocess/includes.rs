@@ -71,9 +71,11 @@ fn embed_takes_its_parameters() {
     let mut setup = Setup::with_files(&[("abc", "abc"), ("empty", "")]);
     setup.gives("#embed \"abc\" prefix(<) __suffix__(, (0)) limit(1 + 1)", "< 97 , 98 , ( 0 )");
     setup.gives("#embed \"empty\" prefix(a) if_empty(b)\n#embed \"abc\" limit(0)", "b");
-    let queries =
-        r#"__has_embed("abc") __has_embed("empty") __has_embed("no") __has_embed("abc" a::b(c))"#;
-    setup.gives(queries, "1 2 0 0");
+    for (operands, answer) in
+        [("\"abc\"", 1), ("\"empty\"", 2), ("<no>", 0), ("\"abc\" a::b(c)", 0)]
+    {
+        setup.gives(format!("#if __has_embed({operands}) == {answer}\nyes\n#endif"), "yes");
+    }
     setup.reports("#embed \"abc\" limit(-1)", "negative");
     setup.reports("#embed \"abc\" limit(1) limit(1)", "duplicate");
     setup.reports("#embed \"abc\" offset(1)", "unknown");
