@@ -62,6 +62,9 @@ impl Checker<'_> {
             _ if self.types[from].is_complex() || self.types[to].is_complex() => {
                 self.convert_complex(value, to)
             }
+            _ if self.types[to].is_record() => {
+                self.node(ExprKind::Reinterpret(value), to, location)
+            }
             ExprKind::Constant(bits) => {
                 let converted = fold::convert(&self.types, from, to, bits.get());
                 self.constant(converted, to, location)
@@ -161,6 +164,7 @@ impl Checker<'_> {
                 let message = describe(self, "incompatible pointer to integer conversion");
                 self.permissive_error("int-conversion", at, message);
             }
+            _ if source.is_record() && self.types.are_compatible(from, to) => {}
             _ if self.vectors_agree(from, to) => {
                 return self.node(ExprKind::Reinterpret(value), to, at);
             }

@@ -336,7 +336,7 @@ impl Checker<'_> {
                 matches!(kind, ExprKind::String(_)) && self.types[element].is_integer()
             }
             TypeKind::Vector { .. } => self.types[given].is_vector(),
-            TypeKind::Record(_) => given.plain() == ty.plain() || given.is_error(),
+            TypeKind::Record(_) => self.types.are_compatible(given.plain(), ty.plain()),
             _ => false,
         }
     }

@@ -356,7 +356,9 @@ impl Checker<'_> {
             _ if a_info.is_arithmetic() && b_info.is_arithmetic() => {
                 self.common_arithmetic(left, right)
             }
-            _ if left == right => left,
+            _ if left == right || a_info.is_record() && self.types.are_compatible(left, right) => {
+                left
+            }
             (TypeKind::Void, _) | (_, TypeKind::Void) => TypeId::VOID,
             (TypeKind::Pointer(_), _) if self.is_null_constant(b) => left,
             (_, TypeKind::Pointer(_)) if self.is_null_constant(a) => right,

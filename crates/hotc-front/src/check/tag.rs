@@ -159,28 +159,16 @@ impl Checker<'_> {
             align: attributes.align,
             max_field_align,
         };
-        if !self.types[ty].is_complete {
-            return self.complete_record(ty, fields, packing, at);
+        let is_repeated = self.types[ty].is_complete;
+        let defined = if is_repeated { self.types.new_record(tag, is_union, at) } else { ty };
+        self.complete_record(defined, fields, packing, at);
+        if self.options.dialect.has(Standard::C23) {
+            self.types.find_twin(defined);
         }
-        let again = self.types.new_record(tag, is_union, at);
-        self.complete_record(again, fields, packing, at);
-        if !self.options.dialect.has(Standard::C23) || !self.records_match(ty, again) {
+        if !self.types.are_compatible(defined, ty) {
             self.error_with_type(at, "redefinition of {}", ty);
             self.note(self.types.records[id].location, "first declared here");
         }
-    }
-
-    fn records_match(&self, a: TypeId, b: TypeId) -> bool {
-        let (Some(first), Some(second)) = (self.types.record(a), self.types.record(b)) else {
-            return false;
-        };
-        first.tag == second.tag
-            && self.types[a].size == self.types[b].size
-            && first.fields.len() == second.fields.len()
-            && first.fields.iter().zip(&second.fields).all(|(a, b)| {
-                (a.name, a.offset, a.bits) == (b.name, b.offset, b.bits)
-                    && (self.types.are_compatible(a.ty, b.ty) || self.records_match(a.ty, b.ty))
-            })
     }
 
     pub(super) fn complete_record(

@@ -2,7 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Length, Qualifiers, Signature, TypeId, TypeKind, Types};
+use super::{Field, Length, Qualifiers, Record, Signature, TypeId, TypeKind, Types};
+
+/// How many of the different records with one tag a new one is compared with.
+const MAX_TWIN_CANDIDATES: usize = 32;
 
 impl Types {
     /// C23 6.2.7.
@@ -35,9 +38,45 @@ impl Types {
                 !matches!((a_length, b_length), (Length::Fixed(a), Length::Fixed(b)) if a != b)
                     && elements(a, b)
             }
+            (Record(a), Record(b)) => self.records[a].twin == self.records[b].twin,
             (Function(a), Function(b)) => self.signatures_match(a, b),
             _ => false,
         }
+    }
+
+    /// In C23 records with the same tag and the same fields are compatible, in any two scopes.
+    pub(crate) fn find_twin(&mut self, ty: TypeId) {
+        let TypeKind::Record(id) = self[ty].kind else { return };
+        let Some(tag) = self.records[id].tag else { return };
+        let mut candidate = self.latest_with_tag.get(&tag).copied();
+        self.records[id].earlier_with_tag = candidate;
+        for _ in 0..MAX_TWIN_CANDIDATES {
+            let Some(earlier) = candidate else { break };
+            // A record may point to itself, so they are assumed to be twins while compared.
+            self.records[id].twin = earlier;
+            if self.have_same_fields(&self.records[id], &self.records[earlier]) {
+                return;
+            }
+            candidate = self.records[earlier].earlier_with_tag;
+        }
+        self.records[id].twin = id;
+        self.latest_with_tag.insert(tag, id);
+    }
+
+    fn have_same_fields(&self, a: &Record, b: &Record) -> bool {
+        let outline = |record: &Record| {
+            (record.is_union, record.fields.len(), self[record.ty].size, self.align_of(record.ty))
+        };
+        let fields_match = |(a, b): (&Field, &Field)| {
+            (a.name, a.offset, a.bits) == (b.name, b.offset, b.bits)
+                && match (self.record(a.ty), self.record(b.ty)) {
+                    (Some(a), Some(b)) if a.tag.is_none() && b.tag.is_none() => {
+                        a.ty == b.ty || self.have_same_fields(a, b)
+                    }
+                    _ => self.are_compatible(a.ty, b.ty),
+                }
+        };
+        outline(a) == outline(b) && a.fields.iter().zip(&b.fields).all(fields_match)
     }
 
     fn signatures_match(&self, a: Signature, b: Signature) -> bool {

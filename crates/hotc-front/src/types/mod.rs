@@ -112,6 +112,7 @@ pub struct Types {
     pub enums: Table<EnumId, Enum>,
     /// The index of the field with a name, or of the anonymous one that contains it.
     field_indices: HashMap<(RecordId, Name), u32>,
+    latest_with_tag: HashMap<Name, RecordId>,
 }
 
 const QUALIFIER_BITS: u32 = 4;
@@ -342,6 +343,7 @@ impl Types {
             records: Table::default(),
             enums: Table::default(),
             field_indices: HashMap::default(),
+            latest_with_tag: HashMap::default(),
         }
     }
 

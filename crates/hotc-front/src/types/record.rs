@@ -18,6 +18,9 @@ pub struct Record {
     pub location: Location,
     /// Where it got its fields.
     pub(crate) defined_at: Location,
+    /// The first record that it is compatible with, which may be itself.
+    pub(super) twin: RecordId,
+    pub(super) earlier_with_tag: Option<RecordId>,
     pub(crate) is_transparent: bool,
     pub(crate) has_const_field: bool,
     pub(crate) is_being_defined: bool,
@@ -80,7 +83,8 @@ impl BitRange {
 
 impl Types {
     pub(crate) fn new_record(&mut self, tag: Option<Name>, is_union: bool, at: Location) -> TypeId {
-        let ty = self.add(TypeInfo::incomplete(TypeKind::Record(self.records.next_id())));
+        let id = self.records.next_id();
+        let ty = self.add(TypeInfo::incomplete(TypeKind::Record(id)));
         self.records.push(Record {
             ty,
             tag,
@@ -89,6 +93,8 @@ impl Types {
             fields: Vec::new(),
             location: at,
             defined_at: Location::default(),
+            twin: id,
+            earlier_with_tag: None,
             is_transparent: false,
             has_const_field: false,
             is_being_defined: false,
