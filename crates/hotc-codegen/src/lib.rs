@@ -4,7 +4,9 @@
 //! the module, so it may run on any thread. What it cannot know it leaves to the linker as
 //! [`Relocation`]s, and [`patch`] holds all that a linker needs to know about instructions.
 
+mod analysis;
 mod code;
+mod register;
 mod x86;
 
 use std::fmt;

@@ -1,10 +1,13 @@
 //! The x86-64 back end, for the System V calling convention.
 
+mod encoder;
+mod layout;
 pub mod patch;
+mod quick;
+mod registers;
+mod sysv;
 
-use hotc_ir::Function;
-
-use crate::{Code, Error};
+pub use quick::QuickCompiler;
 
 /// The optional instructions that generated code may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,21 +27,4 @@ impl Cpu {
     /// What every x86-64 processor has.
     pub const BASELINE: Self =
         Self { sse4: false, avx2: false, fma: false, bmi: false, lzcnt: false, popcnt: false };
-}
-
-/// The quick tier. It keeps its working memory from one function to the next.
-pub struct QuickCompiler {
-    cpu: Cpu,
-}
-
-impl QuickCompiler {
-    pub fn new(cpu: Cpu) -> Self {
-        Self { cpu }
-    }
-
-    /// Appends `function` to `code`, which an error leaves as it was.
-    pub fn compile(&mut self, function: &Function, _code: &mut Code) -> Result<(), Error> {
-        let position = function.position_of(hotc_ir::InstId(0));
-        Err(Error { position, message: format!("cannot generate code for {:?}", self.cpu) })
-    }
 }
