@@ -21,6 +21,9 @@ pub fn check(
         let old = &program.modules[*module];
         let names: HashSet<_> = new.definitions().map(|(_, name)| name).collect();
         let label_tables = labels::tables(&old.object);
+        let is_static = |id| new.object.module.symbols[id].linkage == Linkage::Local;
+        let is_hidden = |&(id, (name, _)): &_| is_static(id) && program.globals.contains_key(name);
+        lost_globals.extend(meanings(new).filter(is_hidden).map(|(_, key)| (key, "became static")));
         for (id, (name, address)) in meanings(old).filter(|(_, key)| !surviving.contains(key)) {
             let what = if names.contains(name) { "became something else" } else { "was removed" };
             if !names.contains(name) {

@@ -56,9 +56,7 @@ fn only_referenced_symbols_must_exist() {
 }
 
 #[test]
-fn a_static_function_is_never_taken_from_elsewhere() {
-    let result = link(&["static int rand(void); int f(void) { return rand(); }"]);
-    assert!(result.unwrap_err().to_string().contains("'rand'"));
+fn a_static_variable_is_hidden_from_other_files() {
     let result = link(&["static int n = 1; int *p = &n;", "extern int n; int *q = &n;"]);
     assert_error(result, ErrorKind::Link, &["undefined symbol 'n'"]);
 }

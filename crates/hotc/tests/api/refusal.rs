@@ -7,8 +7,8 @@ use crate::{NAME, assert_error, call, function, script, sources};
 /// `text` with a function whose results show that its code, a constant and a variable are intact.
 fn with_probe(text: &str, version: i32) -> String {
     format!(
-        "{text}\nstatic const volatile int step = {version}; static int count;
-         int probe(void) {{ return (count += step) * {version}; }}"
+        "{text}\nstatic const int step = {version}; static int count;
+         int probe(void) {{ return (count += *(volatile int *)&step) * {version}; }}"
     )
 }
 
@@ -153,7 +153,12 @@ fn something_is_removed_that_another_file_uses() {
     };
     let old = "int gone(void) { return 1; }";
     assert_refused_after(add_user, old, "", &["'gone' was removed", "0.c:1"]);
-    assert_refused_after(add_user, old, &format!("static {old}"), &["'gone'", "0.c:1"]);
+    assert_refused_after(
+        add_user,
+        old,
+        &format!("static {old}"),
+        &["'gone' became static", "0.c:1"],
+    );
 }
 
 #[test]
