@@ -66,7 +66,7 @@ unsigned __crc32b(unsigned, unsigned char) __hotc_instruction("sse4.2 F2 0F38 F0
 unsigned __crc32w(unsigned, unsigned short) __hotc_instruction("sse4.2 66 F2 0F38 F1 r=t,m");
 unsigned long long __rdtsc(void) __hotc_instruction("0F 31 A=");
 unsigned long long __rdpmc(int) __hotc_instruction("0F 33 A=c");
-long long _xgetbv(unsigned) __hotc_instruction("xsave 0F 01 D0 A=c");
+long long _xgetbv(unsigned) __hotc_instruction("0F 01 D0 A=c");
 void __pause(void) __hotc_instruction("F3 90 =");
 
 #define _XCR_XFEATURE_ENABLED_MASK 0

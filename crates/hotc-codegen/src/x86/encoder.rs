@@ -163,6 +163,11 @@ impl Mem {
         Self { index: index.0, shift, ..self }
     }
 
+    /// Adds a gather's vector of indices.
+    pub fn gathered(self, indices: Reg, shift: u8) -> Self {
+        Self { index: indices.0 & 15, shift, ..self }
+    }
+
     #[inline]
     pub const fn plus(self, offset: i32) -> Self {
         Self { offset: self.offset.wrapping_add(offset), ..self }

@@ -2,6 +2,7 @@
 
 mod encoder;
 mod layout;
+mod notation;
 pub mod patch;
 mod quick;
 mod registers;
@@ -21,10 +22,24 @@ pub struct Cpu {
     pub bmi: bool,
     pub lzcnt: bool,
     pub popcnt: bool,
+    pub f16c: bool,
+    pub aes: bool,
+    pub pclmul: bool,
+    pub sha: bool,
 }
 
 impl Cpu {
     /// What every x86-64 processor has.
-    pub const BASELINE: Self =
-        Self { sse4: false, avx2: false, fma: false, bmi: false, lzcnt: false, popcnt: false };
+    pub const BASELINE: Self = Self {
+        sse4: false,
+        avx2: false,
+        fma: false,
+        bmi: false,
+        lzcnt: false,
+        popcnt: false,
+        f16c: false,
+        aes: false,
+        pclmul: false,
+        sha: false,
+    };
 }

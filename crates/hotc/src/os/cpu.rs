@@ -77,5 +77,9 @@ pub fn host_cpu(disabled: &[Feature]) -> Cpu {
         bmi: has(&[Bmi, Bmi2]),
         lzcnt: has(&[Lzcnt]),
         popcnt: has(&[Popcnt]),
+        f16c: has(&[F16c]),
+        aes: has(&[Aes]),
+        pclmul: has(&[Pclmul]),
+        sha: has(&[Sha]),
     }
 }

@@ -10,11 +10,13 @@ mod divide;
 mod float;
 mod frame;
 mod integer;
+mod machine;
 mod memory;
 mod moves;
 mod switch;
 mod values;
 mod varargs;
+mod vector;
 mod wide;
 mod x87;
 
@@ -201,10 +203,9 @@ impl Emitter<'_> {
                     _ => self.float_unary(op, ty, value),
                 }
             }
-            Inst::Binary { ty, .. } | Inst::Compare { ty, .. } | Inst::Splat { ty, .. }
-                if ty.is_vector() =>
-            {
-                return Err("vector arithmetic is not supported".into());
+            Inst::Binary { op, ty, a, b } if ty.is_vector() => self.vector_binary(op, ty, a, b)?,
+            Inst::Compare { condition, ty, a, b } if ty.is_vector() => {
+                self.vector_compare(condition, ty, a, b)?
             }
             Inst::Binary { op, ty, a, b } => {
                 let (a, b) =
@@ -229,7 +230,7 @@ impl Emitter<'_> {
                 let value = self.place(from.widened(), value);
                 self.convert(conversion, from, to, value);
             }
-            Inst::Splat { .. } => return Err("only a vector can be filled".into()),
+            Inst::Splat { ty, value } => self.splat(ty, value),
 
             Inst::Address(address) => {
                 let address = self.memory(address);
@@ -257,7 +258,14 @@ impl Emitter<'_> {
             Inst::StackRestore(mark) => self.stack_restore(mark),
             Inst::FrameAddress => self.read_frame_register(RBP),
 
-            Inst::Machine { .. } => return Err("intrinsics are not supported".into()),
+            Inst::Machine { encoding, site } => {
+                let function = self.function;
+                self.machine(
+                    &function.texts[encoding],
+                    function.arguments_of(site),
+                    function.calls[site].result,
+                )?
+            }
             Inst::Asm(_) => return Err("inline assembly is not supported".into()),
         }
         Ok(())
