@@ -14,6 +14,8 @@ use std::fmt;
 use hotc_ir::Position;
 
 pub use code::{Code, FunctionCode, Helper, LabelCode, Relocation, RelocationKind, Target};
+#[cfg(feature = "assembly")]
+pub use x86::disassemble::disassemble;
 pub use x86::{Cpu, QuickCompiler, patch};
 
 /// Why a function cannot be compiled.

@@ -40,6 +40,8 @@ pub struct Assembler {
     pool: Vec<u8>,
     /// Each field that refers to the pool, and the offset to put in it, from the field's end.
     pool_fields: Vec<(Mark, i32)>,
+    /// Each field that refers to a label, and what to add to the distance from the field.
+    label_fields: Vec<(Mark, Label, i32)>,
     /// Each entry of a jump table: where it is in the pool, where its table is, and its label.
     table_entries: Vec<(u32, u32, Label)>,
     /// By piece, and once more for the end: the total size of the pieces before.
@@ -70,6 +72,9 @@ enum PieceKind {
     Padding,
     Epilogue,
     Removed,
+    /// Padding up to a multiple of two to the power `cc`, however much that takes.
+    #[cfg_attr(not(feature = "assembly"), expect(dead_code))]
+    Alignment,
 }
 
 impl Assembler {
@@ -85,6 +90,7 @@ impl Assembler {
         self.positions.clear();
         self.pool.clear();
         self.pool_fields.clear();
+        self.label_fields.clear();
         self.table_entries.clear();
     }
 
@@ -197,6 +203,19 @@ impl Assembler {
         self.add_piece(PieceKind::Padding, Cc(0), Label(0));
     }
 
+    /// Puts what follows at a multiple of two to a power, up to [`Code::ALIGN`].
+    #[cfg(feature = "assembly")]
+    pub fn align_exactly(&mut self, power: u8) {
+        self.add_piece(PieceKind::Alignment, Cc(power), Label(0));
+    }
+
+    /// Notes that four bytes, `ahead` bytes into those appended next, refer to a label.
+    #[cfg(feature = "assembly")]
+    pub fn label_field(&mut self, ahead: u32, label: Label, addend: i32) {
+        let field = Mark { bytes: self.offset() + ahead, ..self.mark() };
+        self.label_fields.push((field, label, addend));
+    }
+
     /// Leaves room for the epilogue that [`Self::finish`] is given.
     pub fn epilogue(&mut self) {
         self.add_piece(PieceKind::Epilogue, Cc(0), Label(0));
@@ -265,7 +284,8 @@ impl Assembler {
         code: &mut Code,
     ) -> bool {
         let start = code.bytes.len().next_multiple_of(FUNCTION_ALIGN);
-        let most = start + self.len + self.pieces.len() * 32 + self.pool.len() + POOL_ALIGN;
+        let most =
+            start + self.len + self.pieces.len() * Code::ALIGN + self.pool.len() + POOL_ALIGN;
         if most > i32::MAX as usize {
             return false;
         }
@@ -290,6 +310,13 @@ impl Assembler {
         for &(mark, offset) in &self.pool_fields {
             let field = self.place(body, mark);
             write(field, pool.wrapping_add_signed(offset).wrapping_sub(field + 4));
+        }
+        for &(mark, label, addend) in &self.label_fields {
+            let field = self.place(body, mark);
+            write(
+                field,
+                self.place_of(body, label).wrapping_add_signed(addend).wrapping_sub(field),
+            );
         }
         for &(entry, table, label) in &self.table_entries {
             write(pool + entry, self.place_of(body, label).wrapping_sub(pool + table));
@@ -348,7 +375,8 @@ impl Assembler {
                 self.skip_jumps(index);
             }
             let piece = &mut self.pieces[index];
-            piece.size = [5, 6, MAX_PADDING as u8, epilogue_size, 0][piece.kind as usize];
+            piece.size =
+                [5, 6, MAX_PADDING as u8, epilogue_size, 0, Code::ALIGN as u8][piece.kind as usize];
             growth += u32::from(piece.size);
         }
         self.growth.push(growth);
@@ -371,6 +399,10 @@ impl Assembler {
                 PieceKind::Padding => {
                     let padding = (body + piece.at + growth).wrapping_neg() % LOOP_ALIGN;
                     piece.size = if padding <= MAX_PADDING { padding as u8 } else { 0 };
+                }
+                PieceKind::Alignment => {
+                    piece.size =
+                        ((body + piece.at + growth).wrapping_neg() % (1 << piece.cc.0)) as u8;
                 }
                 PieceKind::Epilogue | PieceKind::Removed => {}
             }
@@ -418,7 +450,9 @@ impl Assembler {
                     };
                     room[..8].copy_from_slice(&bits.to_le_bytes());
                 }
-                PieceKind::Padding => write_nop(&mut room[..piece.size.into()]),
+                PieceKind::Padding | PieceKind::Alignment => {
+                    write_nops(&mut output[to as usize..end as usize])
+                }
                 PieceKind::Epilogue => self.copy_run(output, to, epilogue.clone()),
                 PieceKind::Removed => {}
             }
@@ -437,6 +471,11 @@ impl Assembler {
             output[..run.len()].copy_from_slice(&input[..run.len()]);
         }
     }
+}
+
+/// Fills `room` with instructions that do nothing.
+pub fn write_nops(room: &mut [u8]) {
+    room.chunks_mut(MAX_PADDING as usize).for_each(write_nop);
 }
 
 /// Fills up to ten bytes with one instruction that does nothing.

@@ -1,6 +1,12 @@
 //! The x86-64 back end, for the System V calling convention.
 
+#[cfg(feature = "assembly")]
+mod assembler;
+#[cfg(feature = "assembly")]
+pub mod disassemble;
 mod encoder;
+#[cfg(feature = "assembly")]
+mod inline_asm;
 mod layout;
 mod notation;
 pub mod patch;

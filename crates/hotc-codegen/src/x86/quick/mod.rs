@@ -3,6 +3,8 @@
 //! This file walks the instructions. `values` is the register allocator that the other files
 //! use, and each of those translates one family of instructions.
 
+#[cfg(feature = "assembly")]
+mod asm;
 mod call;
 mod compare;
 mod convert;
@@ -266,9 +268,17 @@ impl Emitter<'_> {
                     function.calls[site].result,
                 )?
             }
-            Inst::Asm(_) => return Err("inline assembly is not supported".into()),
+            Inst::Asm(asm) => self.inline_asm(&self.function.asms[asm])?,
         }
         Ok(())
+    }
+
+    /// A compiler barrier is all that needs no assembler.
+    #[cfg(not(feature = "assembly"))]
+    fn inline_asm(&mut self, asm: &hotc_ir::InlineAsm) -> Result<(), Refusal> {
+        let is_barrier = asm.template.trim_ascii().is_empty() && asm.operands.is_empty();
+        let refusal = "inline assembly needs hotc's `assembly` feature";
+        if is_barrier { Ok(()) } else { Err(refusal.into()) }
     }
 
     fn jump_to_address(&mut self, address: impl Into<super::encoder::Rm>) {
