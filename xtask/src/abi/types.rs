@@ -291,6 +291,10 @@ impl Members<'_> {
             }
         };
         self.text += &format!("{} {declarator}; ", ty.name);
+        // ISO C leaves a record of nothing but unnamed bit-fields undefined.
+        if self.leaves.is_empty() {
+            self.add_bit_field();
+        }
     }
 
     fn next_name(&mut self) -> String {

@@ -260,6 +260,11 @@ impl Lowering<'_> {
         let (home, whole) = (self.home(local), &self.tree.locals[local]);
         let volatile =
             if whole.ty.is(Qualifiers::VOLATILE) { Qualifiers::VOLATILE } else { Qualifiers::NONE };
+        let info = &self.types[whole.ty];
+        // Even an indeterminate value must lie in its type's range, since code relies on that.
+        if let (Place::Var(var), 0, 1..32 | 33..64 | 65..128) = (home, parts.len, info.bits) {
+            self.ir.set(var, Operand::ZERO);
+        }
         for &part in parts.of(&self.tree.parts) {
             match (part, home) {
                 (Part::Effect(expr), _) => self.effect(expr),

@@ -80,6 +80,11 @@ impl FileSystem {
         self.readings.lock().unwrap_or_else(PoisonError::into_inner).extend(readings);
     }
 
+    /// The platform's headers describe the libraries that are loaded, and those do not change.
+    fn watches(&self, path: &Path) -> bool {
+        self.origin.is_some() && !os::INCLUDE_PATHS.iter().any(|folder| path.starts_with(folder))
+    }
+
     fn metadata(&self, path: &Path) -> Option<Metadata> {
         let folder = self.origin.as_ref().map_or(Path::new(""), |origin| &origin.folder);
         fs::metadata(folder.join(path)).ok()
@@ -92,14 +97,16 @@ impl Files for FileSystem {
     }
 
     fn read_prefix(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        // The platform's headers describe the libraries that are loaded, and those do not change.
-        let is_watched = || !os::INCLUDE_PATHS.iter().any(|folder| path.starts_with(folder));
-        let Some(origin) = self.origin.as_ref().filter(|_| is_watched()) else {
+        let Some(origin) = self.origin.as_ref().filter(|_| self.watches(path)) else {
             return read(path, limit).map(|(bytes, _)| bytes);
         };
         let (reading, bytes) = Reading::take(path, origin.folder.join(path), limit);
         self.add_readings([Arc::new(reading)]);
         bytes
+    }
+
+    fn may_have_folder(&self, path: &Path) -> bool {
+        self.watches(path) || self.metadata(path).is_some_and(|metadata| metadata.is_dir())
     }
 
     fn is_same_file(&self, first: &Path, second: &Path) -> bool {
