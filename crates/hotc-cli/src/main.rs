@@ -7,6 +7,7 @@
 #![no_main]
 
 mod arguments;
+mod heap;
 
 use std::ffi::{CString, OsString, c_char, c_int};
 use std::io::{self, IsTerminal, Read, Write};
@@ -16,6 +17,10 @@ use std::os::unix::ffi::OsStringExt;
 use hotc::{Context, Diagnostic, Source};
 
 use arguments::{Action, Command, Library};
+
+// With Rust's unwinder linked in, the loader has one shared library less to map before `main`.
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
 
 const FAILURE: c_int = 1;
 
@@ -69,6 +74,7 @@ fn run(command: Command, sources: &[Source]) -> Result<c_int, Failure> {
     show(&context.compile(sources)?, command.color);
     let name = &command.files[0];
     set_program_name(name.clone());
+    heap::retire();
     // SAFETY: the user asked for this program to run.
     Ok(unsafe { context.run_main([name].into_iter().chain(&command.arguments)) }?)
 }
