@@ -4,7 +4,7 @@
 use hotc_ir::{AbiType, Access, Function, Inst, Operand, OperandKind, Param, Type};
 
 use super::blocks::ONCE;
-use super::{Analysis, NONE, Segment, Wish};
+use super::{Analysis, NONE, Segment, Value, Wish};
 use crate::register::{Class, RegSet, RegisterFile};
 
 const LANES: usize = u64::BITS as usize;
@@ -126,7 +126,8 @@ impl Walk<'_> {
                 }
                 wish = Wish::like(var.0);
             }
-            self.analysis.values[here as usize].end = here + 1;
+            // If only dead code made the result a variable, it is an unused temporary after all.
+            self.analysis.values[here as usize] = Value { end: here + 1, variable: NONE, ..value };
         } else if value.variable != NONE {
             if !self.write(value.variable) {
                 self.keep_for_one_gap(value.variable);

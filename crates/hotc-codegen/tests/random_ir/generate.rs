@@ -112,7 +112,9 @@ impl Generator {
             0..=4 => {
                 let ty = self.pick(&TYPES);
                 let value = self.expression(ty, 4);
-                self.observe(ty, value);
+                if self.random.u8(..4) != 0 {
+                    self.observe(ty, value);
+                }
             }
             5 | 6 => {
                 let ty = self.pick(&STORED);
