@@ -236,6 +236,7 @@ fn feature(name: &str) -> Option<Feature> {
 fn stage(name: &str) -> Parsed<Stage> {
     match name {
         "ir" => Ok(Stage::Ir),
+        "asm" => Ok(Stage::Assembly),
         _ => Err(format!("--emit takes ir or asm, not '{name}'")),
     }
 }

@@ -13,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dlmalloc::Dlmalloc;
 
+const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 /// Scripts that need less than this would not repay the clearing of a huge page.
 const SMALL_STRETCH: usize = 512 << 10;
@@ -133,15 +134,14 @@ unsafe impl dlmalloc::Allocator for Pages {
         if size > capacity - used {
             return (ptr::null_mut(), 0, 0);
         }
-        self.used.set(used + size);
-        let advise = |from: usize, to: usize, advice| {
-            // SAFETY: the pages are in the region, and this advice changes no contents.
-            unsafe { libc::madvise(start.add(from).cast(), to - from, advice) };
+        // The allocator writes a mark at the end of what it gets, which is not worth a huge page.
+        let (size, advised, advice) = match used + size <= SMALL_STRETCH {
+            true => (size, used..used + size, libc::MADV_POPULATE_WRITE),
+            false => (capacity - used, SMALL_STRETCH..capacity - PAGE, libc::MADV_HUGEPAGE),
         };
-        if used <= SMALL_STRETCH && used + size > SMALL_STRETCH {
-            advise(SMALL_STRETCH, capacity, libc::MADV_HUGEPAGE);
-        }
-        advise(used, used + size, libc::MADV_POPULATE_WRITE);
+        self.used.set(used + size);
+        // SAFETY: the pages are in the region, and the advice changes no contents.
+        unsafe { libc::madvise(start.add(advised.start).cast(), advised.len(), advice) };
         (start.wrapping_add(used), size, 0)
     }
 
@@ -166,6 +166,6 @@ unsafe impl dlmalloc::Allocator for Pages {
     }
 
     fn page_size(&self) -> usize {
-        4096
+        PAGE
     }
 }

@@ -256,3 +256,11 @@ fn help_and_version_go_to_standard_output() {
         format!("hotc {}\n[0]", env!("CARGO_PKG_VERSION"))
     );
 }
+
+#[test]
+fn a_source_may_outgrow_the_start_up_heap() {
+    let text = format!("int a = 4; /*{}*/ int main(void) {{ return a; }}", " ".repeat(15 << 20));
+    let shell = Shell::with(&[("a.c", &text)]);
+    assert_eq!(shell.run("(cat a.c; sed 's/ a\\| main/&2/g' a.c) | hotc -"), "[4]");
+    assert_eq!(shell.run(&format!("hotc check {}", "a.c ".repeat(10))), "[0]");
+}

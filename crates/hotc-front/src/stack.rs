@@ -21,7 +21,7 @@ impl Stack {
     /// Runs one step of a recursion, on a new piece of stack if this one is running out.
     #[inline(always)]
     pub fn with_room<T>(self, step: impl FnOnce() -> T) -> T {
-        if self.0.wrapping_sub(Self::here().0) < TRUSTED { step() } else { grow(step) }
+        if self.0.abs_diff(Self::here().0) < TRUSTED { step() } else { grow(step) }
     }
 }
 

@@ -14,6 +14,9 @@ pub enum Stage {
     Preprocessed,
     /// The intermediate representation, as the code generator gets it.
     Ir,
+    /// The machine code before linking, disassembled.
+    #[cfg(feature = "assembly")]
+    Assembly,
 }
 
 /// The output of a stage.
@@ -72,6 +75,12 @@ pub fn emit(options: &Options, source: &Source, stage: Stage) -> Result<Listing>
             let printer = Printer::new(&object.module);
             let mut text = printer.module();
             text.extend(functions.iter().map(|function| printer.function(function)));
+            Ok(Listing { text: text.into(), warnings })
+        }
+        #[cfg(feature = "assembly")]
+        Stage::Assembly => {
+            let (object, warnings) = compile::compile_observed(options, source, &mut |_| {})?;
+            let text = hotc_codegen::disassemble(&object.code, &object.module);
             Ok(Listing { text: text.into(), warnings })
         }
     })
