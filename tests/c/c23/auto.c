@@ -1,3 +1,4 @@
+// gcc: gcc 12 lacks this part of C23
 #include "../check.h"
 #include "../has_type.h"
 

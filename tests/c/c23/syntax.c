@@ -1,3 +1,4 @@
+// gcc: gcc 12 lacks this part of C23
 #include "../check.h"
 
 static int unnamed(int, int b, char *) { return b; }
