@@ -27,6 +27,8 @@ pub struct RegisterFile {
     /// The registers that the first arguments usually take, in order.
     pub arguments: [&'static [Reg]; 2],
     pub result: [Reg; 2],
+    /// Holds the address of a function that is called indirectly.
+    pub callee: Reg,
     /// Never allocated, so that its bit in a set of registers in use can mark a call.
     pub stack_pointer: Reg,
     /// Memory operations up to this size are not calls.

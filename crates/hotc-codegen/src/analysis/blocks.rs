@@ -1,6 +1,6 @@
 //! The forward pass: finds blocks and loops, and guesses how often each block runs.
 
-use hotc_ir::{Function, Inst, Label, OperandKind};
+use hotc_ir::{Function, Inst, Label, Operand, OperandKind};
 
 use super::{Analysis, Block, Home, LabelInfo, NONE, OpenLoop, Value, Variable, Wish};
 
@@ -32,23 +32,34 @@ impl Analysis {
         self.has_loops = false;
 
         let mut start = 0;
-        let mut last_label = 0;
+        let mut last_label = 0u32;
         let mut last_indirect_jump = NONE;
         for (inst, here) in function.insts.iter().zip(0u32..) {
-            function.for_each_operand(inst, |operand| match operand.kind() {
-                OperandKind::Var(var) => self.mentions.push(var.0 << 1),
-                OperandKind::Value(value)
-                    if value.0 < last_label || here - value.0 > MAX_TEMPORARY_LIFE =>
-                {
-                    self.mention_lasting_value(function, value.0)
-                }
-                _ => {}
-            });
+            let first_temporary = last_label.max(here.saturating_sub(MAX_TEMPORARY_LIFE));
+            let mut mention = |operand| self.mention(function, operand, first_temporary);
+            // The commonest instructions have arms of their own, so that one jump tells all.
             match *inst {
-                Inst::Set { var, .. } => {
+                Inst::Load { address, .. } | Inst::Address(address) => {
+                    mention(address.base);
+                    mention(address.index);
+                    continue;
+                }
+                Inst::Binary { a, b, .. } => {
+                    mention(a);
+                    mention(b);
+                    continue;
+                }
+                Inst::Set { var, value } => {
+                    mention(value);
                     self.mentions.push(var.0 << 1 | 1);
                     continue;
                 }
+                Inst::Branch { a, b, target, .. } => {
+                    mention(a);
+                    mention(b);
+                    self.note_jump(target);
+                }
+                Inst::Jump(target) => self.note_jump(target),
                 Inst::Label(label) => {
                     if start < here {
                         self.end_block(start, here);
@@ -57,13 +68,16 @@ impl Analysis {
                     self.labels[label.0 as usize].block = self.blocks.len() as u32;
                     continue;
                 }
-                Inst::Jump(target) | Inst::Branch { target, .. } => self.note_jump(target),
-                Inst::JumpIndirect(_) => last_indirect_jump = self.blocks.len() as u32,
-                Inst::Switch { .. } | Inst::Asm(_) => {
-                    for_each_target(function, inst, |target| self.note_jump(target))
+                _ => {
+                    function.for_each_operand(inst, mention);
+                    if !inst.ends_flow() && !matches!(inst, Inst::Asm(_)) {
+                        continue;
+                    }
+                    for_each_target(function, inst, |target| self.note_jump(target));
+                    if matches!(inst, Inst::JumpIndirect(_)) {
+                        last_indirect_jump = self.blocks.len() as u32;
+                    }
                 }
-                Inst::Return(_) | Inst::Trap => {}
-                _ => continue,
             }
             self.end_block(start, here + 1);
             start = here + 1;
@@ -71,13 +85,25 @@ impl Analysis {
         if start < function.insts.len() as u32 {
             self.end_block(start, function.insts.len() as u32);
         }
+        self.has_loops |= last_indirect_jump != NONE;
         for &(label, _) in &function.label_symbols {
             let label = &mut self.labels[label.0 as usize];
             if last_indirect_jump != NONE && label.block <= last_indirect_jump {
                 let direct = if label.loop_end == NONE { 0 } else { label.loop_end };
                 label.loop_end = direct.max(last_indirect_jump);
-                self.has_loops = true;
             }
+        }
+    }
+
+    /// Values from before `first_temporary` count as variables.
+    #[inline(always)]
+    fn mention(&mut self, function: &Function, operand: Operand, first_temporary: u32) {
+        match operand.kind() {
+            OperandKind::Var(var) => self.mentions.push(var.0 << 1),
+            OperandKind::Value(value) if value.0 < first_temporary => {
+                self.mention_lasting_value(function, value.0)
+            }
+            _ => {}
         }
     }
 

@@ -41,6 +41,7 @@ pub struct Analysis {
     blocks: Vec<Block>,
     /// Each mention of a variable in order: twice its number, plus one if it is written.
     mentions: Vec<u32>,
+    /// Whether a jump goes backwards or is indirect, so that one backward pass cannot follow it.
     has_loops: bool,
     /// The loops around the current block, innermost last.
     open_loops: Vec<OpenLoop>,

@@ -43,7 +43,7 @@ impl Walk<'_> {
     fn run(&mut self) {
         let function = self.function;
         let insts = function.insts.as_slice();
-        let mut indirect = self.analysis.live_at_taken_labels(function);
+        let indirect = self.analysis.live_at_taken_labels(function);
         let mut next_handover = self.hand_back(u32::MAX);
         for index in (0..self.analysis.blocks.len()).rev() {
             let block = self.analysis.blocks[index];
@@ -55,9 +55,6 @@ impl Walk<'_> {
                 }
                 let inst = &insts[here as usize];
                 if here + 1 == block.end {
-                    if matches!(inst, Inst::JumpIndirect(_)) && !self.analysis.has_loops {
-                        indirect = self.analysis.live_at_taken_labels(function);
-                    }
                     let below = self.analysis.blocks.get(index + 1).map_or(0, |it| it.live_in);
                     self.set_live(self.analysis.live_out(function, inst, below, indirect));
                 }
@@ -165,12 +162,14 @@ impl Walk<'_> {
                         register.map_or(Wish::NONE, |&it| Wish::register(it)),
                     );
                 }
-                self.read(callee, Wish::NONE);
+                self.read(callee, Wish::register(self.registers.callee));
                 self.read(self.function.calls[site].result_address, Wish::NONE);
             }
             Inst::Load { address, .. } | Inst::Address(address) => {
                 self.read(address.base, Wish::NONE);
-                self.read(address.index, Wish::NONE);
+                if !address.index.is_none() {
+                    self.read(address.index, Wish::NONE);
+                }
             }
             Inst::Store { address, value, .. } => {
                 self.read(address.base, Wish::NONE);

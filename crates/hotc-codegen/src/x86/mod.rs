@@ -7,6 +7,7 @@ pub mod disassemble;
 mod encoder;
 #[cfg(feature = "assembly")]
 mod inline_asm;
+mod instructions;
 mod layout;
 mod notation;
 pub mod patch;

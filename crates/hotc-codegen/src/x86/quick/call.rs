@@ -14,8 +14,7 @@ use crate::x86::sysv::{ArgumentPlace, CALLER_SAVED, Part, Parts, Placer, ResultP
 use crate::x86::sysv::{STACK_ALIGN, STACK_ARGUMENTS};
 use crate::{Helper, Target};
 
-/// Holds the address of a function that is called indirectly. It takes no argument.
-const CALLEE: Reg = R11;
+const CALLEE: Reg = super::REGISTERS.callee;
 
 /// How to put the stack pointer back after a call.
 #[derive(Clone, Copy)]

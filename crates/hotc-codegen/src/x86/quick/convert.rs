@@ -1,6 +1,6 @@
 //! Conversions between scalar types.
 
-use hotc_ir::{Conversion, Type};
+use hotc_ir::{BinaryOp, Conversion, Inst, Operand, OperandKind, Type};
 
 use super::Emitter;
 use super::float::scalar_opcode;
@@ -78,6 +78,32 @@ impl Emitter<'_> {
                 };
                 self.asm.sse3(scalar_opcode(from, 0x5a), to, register, source, source);
             }
+        }
+    }
+
+    /// Whether this widens an `I32` whose register already holds the result. An instruction that
+    /// computes 32 bits clears the upper half.
+    #[inline]
+    pub fn is_extended(
+        &self,
+        conversion: Conversion,
+        from: Type,
+        to: Type,
+        value: Operand,
+    ) -> bool {
+        use BinaryOp::*;
+        let (Type::I32, Type::I64, OperandKind::Value(value)) = (from, to, value.kind()) else {
+            return false;
+        };
+        let constant = |operand| self.function.constant(operand).unwrap_or(i128::MIN);
+        match self.function.insts[value] {
+            Inst::Load { ty: Type::U8 | Type::U16, .. } => true,
+            Inst::Binary { op: And, b, .. } if constant(b) >= 0 => true,
+            Inst::Binary { op: UnsignedShiftRight, b, .. } => (1..32).contains(&constant(b)),
+            Inst::Binary { op: Add | Sub | And | Or | Xor, .. } => {
+                conversion == Conversion::ZeroExtend
+            }
+            _ => false,
         }
     }
 

@@ -313,7 +313,7 @@ impl Emitter<'_> {
         // object often are. Its size tells how large its fields can be.
         let widest = match size {
             12 | 20 => 4,
-            ..=32 if from.base() == Some(RBP) || size % 16 != 0 => 8,
+            ..=32 if from.base() == Some(RBP) || !size.is_multiple_of(16) => 8,
             _ => 16,
         };
         let mut start = 0;

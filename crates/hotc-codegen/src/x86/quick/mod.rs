@@ -26,6 +26,7 @@ use hotc_ir::{Function, Inst, InstId, Type};
 
 use self::frame::Frame;
 use self::moves::Move;
+use self::values::Place;
 use super::Cpu;
 use super::encoder::{Opcode, digit};
 use super::layout::Assembler;
@@ -44,6 +45,7 @@ const REGISTERS: RegisterFile = RegisterFile {
     callee_saved: sysv::CALLEE_SAVED,
     arguments: [&sysv::GENERAL_ARGUMENTS, &sysv::VECTOR_ARGUMENTS],
     result: [RAX, xmm(0)],
+    callee: R11,
     stack_pointer: RSP,
     max_inline_bytes: 192,
 };
@@ -229,8 +231,12 @@ impl Emitter<'_> {
                 self.select(cc, ty, if_true, if_false);
             }
             Inst::Convert { conversion, from, to, value } => {
-                let value = self.place(from.widened(), value);
-                self.convert(conversion, from, to, value);
+                match self.place(from.widened(), value) {
+                    Place::Reg(register) if self.is_extended(conversion, from, to, value) => {
+                        self.define(to, register)
+                    }
+                    value => self.convert(conversion, from, to, value),
+                }
             }
             Inst::Splat { ty, value } => self.splat(ty, value),
 

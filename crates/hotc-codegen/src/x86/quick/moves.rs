@@ -37,7 +37,7 @@ impl Emitter<'_> {
             let read = self
                 .moves
                 .iter()
-                .fold(RegSet::EMPTY, |read, it| read | it.from.registers() - it.to.set());
+                .fold(RegSet::EMPTY, |read, it| read | (it.from.registers() - it.to.set()));
             let mut waiting = 0;
             for index in 0..self.moves.len() {
                 let planned = self.moves[index];

@@ -206,7 +206,7 @@ impl Emitter<'_> {
     /// Frees `registers` until the instruction ends, whatever they hold, callee-saved ones too.
     /// Operands that are looked up afterwards are found in the shadows.
     pub fn claim(&mut self, registers: RegSet) {
-        let in_use = (registers & (self.live | CALLEE_SAVED - self.usable)) - self.parked;
+        let in_use = (registers & (self.live | (CALLEE_SAVED - self.usable))) - self.parked;
         self.save(in_use);
         self.parked |= in_use;
         self.locked |= registers;
@@ -318,6 +318,7 @@ impl Emitter<'_> {
     }
 
     /// The same, by preference one of `inputs`, and none of `avoided`.
+    #[inline(never)]
     pub fn result_where(&mut self, ty: Type, inputs: RegSet, avoided: RegSet) -> Reg {
         let home = self.choose_home(ty, inputs, avoided);
         match home.register() {
