@@ -90,15 +90,6 @@ __typeof__(__m256d(__m256d, __m256d, int))
     _mm256_shuffle_pd __hotc_instruction("66 0F C6 r=v,m,i"),
     _mm256_blend_pd __hotc_instruction("66 0F3A 0D r=v,m,i"),
     _mm256_cmp_pd __hotc_instruction("66 0F C2 r=v,m,i");
-__typeof__(__m256(__m128, __m128))
-    _mm256_set_m128 __hotc_instruction("66 0F3A 18 01 r=m,v"),
-    _mm256_setr_m128 __hotc_instruction("66 0F3A 18 01 r=v,m");
-__typeof__(__m256d(__m128d, __m128d))
-    _mm256_set_m128d __hotc_instruction("66 0F3A 18 01 r=m,v"),
-    _mm256_setr_m128d __hotc_instruction("66 0F3A 18 01 r=v,m");
-__typeof__(__m256i(__m128i, __m128i))
-    _mm256_set_m128i __hotc_instruction("66 0F3A 18 01 r=m,v"),
-    _mm256_setr_m128i __hotc_instruction("66 0F3A 18 01 r=v,m");
 __typeof__(__m256(__m256, __m256))
     _mm256_add_ps __hotc_instruction("0F 58 r=v,m"),
     _mm256_sub_ps __hotc_instruction("0F 5C r=v,m"),
@@ -224,6 +215,21 @@ __m256d _mm256_maskload_pd(const double *, __m256i) __hotc_instruction("66 0F38 
 void _mm256_maskstore_ps(float *, __m256i, __m256) __hotc_instruction("66 0F38 2E =p,v,r");
 void _mm256_maskstore_pd(double *, __m256i, __m256d) __hotc_instruction("66 0F38 2F =p,v,r");
 
+/* These are static, so that a program may define them too: hotc says that it is gcc 7, which
+   lacks them. */
+static __typeof__(__m256(__m128, __m128))
+    _mm256_set_m128 __hotc_instruction("66 0F3A 18 01 r=m,v"),
+    _mm256_setr_m128 __hotc_instruction("66 0F3A 18 01 r=v,m");
+static __typeof__(__m256d(__m128d, __m128d))
+    _mm256_set_m128d __hotc_instruction("66 0F3A 18 01 r=m,v"),
+    _mm256_setr_m128d __hotc_instruction("66 0F3A 18 01 r=v,m");
+static __typeof__(__m256i(__m128i, __m128i))
+    _mm256_set_m128i __hotc_instruction("66 0F3A 18 01 r=m,v"),
+    _mm256_setr_m128i __hotc_instruction("66 0F3A 18 01 r=v,m");
+static __m256 _mm256_zextps128_ps256(__m128) __hotc_instruction("66 0F3A 06 80 r=vm");
+static __m256d _mm256_zextpd128_pd256(__m128d) __hotc_instruction("66 0F3A 06 80 r=vm");
+static __m256i _mm256_zextsi128_si256(__m128i) __hotc_instruction("66 0F3A 06 80 r=vm");
+
 #define _mm256_floor_ps(a) _mm256_round_ps(a, _MM_FROUND_FLOOR)
 #define _mm256_floor_pd(a) _mm256_round_pd(a, _MM_FROUND_FLOOR)
 #define _mm256_ceil_ps(a) _mm256_round_ps(a, _MM_FROUND_CEIL)
@@ -244,7 +250,6 @@ __HOTC_INTRINSIC void _mm256_storeu2_m128(float *__high, float *__low, __m256 __
     _mm_storeu_ps(__low, _mm256_castps256_ps128(__a));
     _mm_storeu_ps(__high, _mm256_extractf128_ps(__a, 1));
 }
-#define _mm256_zextps128_ps256(a) _mm256_setr_m128(a, _mm_setzero_ps())
 
 __HOTC_INTRINSIC __m256d _mm256_load_pd(const double *__p) { return *(__m256d *)__p; }
 __HOTC_INTRINSIC __m256d _mm256_loadu_pd(const double *__p) { return *(__m256d_u *)__p; }
@@ -257,7 +262,6 @@ __HOTC_INTRINSIC void _mm256_storeu2_m128d(double *__high, double *__low, __m256
     _mm_storeu_pd(__low, _mm256_castpd256_pd128(__a));
     _mm_storeu_pd(__high, _mm256_extractf128_pd(__a, 1));
 }
-#define _mm256_zextpd128_pd256(a) _mm256_setr_m128d(a, _mm_setzero_pd())
 
 __HOTC_INTRINSIC __m256i _mm256_load_si256(const __m256i *__p) { return *__p; }
 __HOTC_INTRINSIC __m256i _mm256_loadu_si256(const __m256i_u *__p) { return *__p; }
@@ -270,7 +274,6 @@ __HOTC_INTRINSIC void _mm256_storeu2_m128i(__m128i_u *__high, __m128i_u *__low, 
     _mm_storeu_si128(__low, _mm256_castsi256_si128(__a));
     _mm_storeu_si128(__high, _mm256_extractf128_si256(__a, 1));
 }
-#define _mm256_zextsi128_si256(a) _mm256_setr_m128i(a, _mm_setzero_si128())
 
 #define _mm256_cvtsi256_si32(a) _mm_cvtsi128_si32(_mm256_castsi256_si128(a))
 #define _mm256_extract_epi8(a, n) _mm_extract_epi8(_mm256_extractf128_si256(a, (n) >> 4), (n) & 15)

@@ -1,3 +1,4 @@
+// flags: -march=native
 #include <cpuid.h>
 #include <x86intrin.h>
 
@@ -8,9 +9,13 @@ int main(void) {
     CHECK(__get_cpuid_max(0, 0) >= 1);
     CHECK(!__get_cpuid(0x8FFFFFFF, &a, &b, &c, &d));
     CHECK(__get_cpuid(1, &a, &b, &c, &d) && (d & bit_SSE2));
+#ifdef __AVX__
+    CHECK((c & bit_AVX) && (_xgetbv(0) & 6) == 6);
+#endif
 
     unsigned long long before = __rdtsc();
     CHECK(before != 0 && _rdtsc() >= before);
     if (__get_cpuid(0x80000001, &a, &b, &c, &d) && d >> 27 & 1) CHECK(__rdtscp(&a) >= before);
     return 0;
 }
+/root/.pyenv/libexec/pyenv-hooks: line 24: enable: cannot open shared object /root/.pyenv/libexec/pyenv-realpath.dylib: /root/.pyenv/libexec/pyenv-realpath.dylib: cannot open shared object file: No such file or directory

@@ -33,7 +33,17 @@ static void allocates_aligned(void) {
     }
 }
 
+/* gcc 12 gives the opposite of each. */
+static void compares_with_nan(void) {
+#ifdef __HOTC__
+    __m128 nan = _mm_set_ss(__builtin_nanf("")), one = _mm_set_ss(1);
+    CHECK(!_mm_comieq_ss(nan, one) && !_mm_comilt_ss(nan, one) && !_mm_ucomile_ss(nan, one));
+    CHECK(_mm_comineq_ss(nan, one));
+#endif
+}
+
 int main(void) {
+    compares_with_nan();
     transposes();
     controls_rounding_and_denormals();
     allocates_aligned();
