@@ -16,7 +16,7 @@ use hotc_ir::Position;
 pub use code::{Code, FunctionCode, Helper, LabelCode, Relocation, RelocationKind, Target};
 #[cfg(feature = "assembly")]
 pub use x86::disassemble::disassemble;
-pub use x86::{Cpu, QuickCompiler, patch};
+pub use x86::{Cpu, QuickCompiler, patch, unwind};
 
 /// Why a function cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]

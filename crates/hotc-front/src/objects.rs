@@ -221,7 +221,7 @@ impl Objects {
             align,
             bytes: Span::append(&mut self.module.bytes, bytes.iter().copied()),
             relocations: Span::default(),
-            is_constant: false,
+            is_constant: true,
         };
         self.add_symbol(SymbolKind::Data, Definition::Data(data), location)
     }

@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Link,
     /// The new source is correct, but a reload could not carry the program's state over to it.
     Refused,
+    /// A reload has to move data, and script code did not stop for it in time. It may work later.
+    Busy,
     /// The context has nothing by that name.
     NotFound,
     /// A bug in hotc.

@@ -21,6 +21,7 @@ mod context;
 mod error;
 mod inspect;
 mod link;
+mod live;
 mod options;
 mod os;
 mod pointer;

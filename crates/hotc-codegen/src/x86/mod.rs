@@ -14,6 +14,7 @@ pub mod patch;
 mod quick;
 mod registers;
 mod sysv;
+pub mod unwind;
 
 pub use quick::QuickCompiler;
 

@@ -6,7 +6,11 @@
 use crate::{Relocation, RelocationKind};
 
 /// The size of what [`stub`] writes, and a good alignment for it.
-pub const STUB_SIZE: usize = 8;
+pub const STUB_SIZE: usize = 32;
+/// The size of the data that a stub reads, and a good alignment for it.
+pub const CELL_SIZE: usize = 32;
+/// A stub takes its caller for a neighbor if that is within this many bits of the code's end.
+pub const CODE_BITS: u32 = 29;
 
 /// Makes the instruction refer to `target` itself, with no slot in between.
 #[must_use]
@@ -32,10 +36,25 @@ pub fn through_slot(bytes: &mut [u8], base: usize, relocation: &Relocation, slot
     write_distance(bytes, base, relocation, slot)
 }
 
-/// Code that, placed at `address`, jumps to wherever the pointer at `slot` points.
-pub fn stub(address: usize, slot: usize) -> Option<[u8; STUB_SIZE]> {
-    let [a, b, c, d] = distance(address + 6, slot)?.to_le_bytes();
-    Some([0xff, 0x25, a, b, c, d, 0xcc, 0xcc])
+/// The code at a function's address, when its body can be replaced.
+///
+/// A `cell` is four pointers: the slot for direct calls, the body, the end of all code, and a
+/// pointer to a pointer to the *gate*. A call from that code goes on to the body. Any other goes to
+/// the gate, with the fourth pointer in `r10`. Both find the cell in `r11`.
+pub fn stub(address: usize, cell: usize) -> Option<[u8; STUB_SIZE]> {
+    let [a, b, c, d] = distance(address + 7, cell)?.to_le_bytes();
+    #[rustfmt::skip]
+    let code = [
+        0x4c, 0x8d, 0x1d, a, b, c, d,      // lea r11, [cell]
+        0x4d, 0x8b, 0x53, 16,              // mov r10, [r11 + 16]
+        0x4c, 0x2b, 0x14, 0x24,            // sub r10, [rsp]
+        0x49, 0xc1, 0xea, CODE_BITS as u8, // shr r10, CODE_BITS
+        0x75, 4,                           // jnz over the next
+        0x41, 0xff, 0x63, 8,               // jmp [r11 + 8]
+        0x4d, 0x8b, 0x53, 24,              // mov r10, [r11 + 24]
+        0x41, 0xff, 0x22,                  // jmp [r10]
+    ];
+    Some(code)
 }
 
 fn write_distance(bytes: &mut [u8], base: usize, relocation: &Relocation, to: usize) -> bool {

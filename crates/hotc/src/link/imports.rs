@@ -1,9 +1,11 @@
 //! Finds what no script defines: the host's symbols, hotc's own, and those of libraries.
 
 use hashbrown::HashMap;
-use hotc_codegen::{Code, Cpu, Helper, QuickCompiler};
-use hotc_ir::{AbiType, Argument, Builder, Inst, Operand, Param, SymbolId, SymbolKind, Type};
+use hotc_codegen::Helper;
+use hotc_ir::SymbolKind;
 
+use super::Program;
+use super::thunks::{self, append_argument};
 use crate::os::{self, Handlers, Libraries, ThreadLocal};
 
 pub struct Imports {
@@ -23,13 +25,17 @@ impl Imports {
         Self { host: HashMap::new(), libraries: Libraries::new() }
     }
 
-    pub fn find(&self, name: &str, kind: SymbolKind, handlers: &Handlers) -> Option<Import> {
+    pub fn find(&self, name: &str, kind: SymbolKind, program: &Program) -> Option<Import> {
+        let handlers = &program.handlers;
         if kind == SymbolKind::ThreadLocal {
             let library = self.libraries.find(name, false)?.1.clone();
             return Some(Import::ThreadLocal(ThreadLocal::Foreign { library, name: name.into() }));
         }
         if let Some(&address) = self.host.get(name) {
             return Some(Import::Address(address));
+        }
+        if let Some(import) = thunks::for_reloads(name, program) {
+            return Some(import);
         }
         if let Some((function, count)) = Handlers::registrar(name) {
             return Some(Import::Code(append_argument(function, count, handlers.handle())));
@@ -48,29 +54,4 @@ impl Imports {
             _ => Some(self.libraries.find(helper.name(), false)?.0),
         }
     }
-}
-
-/// A function that takes `count` pointers and returns the `int` that `target` makes of them and
-/// of `last`.
-fn append_argument(target: usize, count: usize, last: usize) -> Vec<u8> {
-    let (pointer, int) = (AbiType::Scalar(Type::I64), AbiType::Scalar(Type::I32));
-    let mut builder = Builder::default();
-    builder.start(SymbolId::default());
-    builder.function.result = int;
-    let mut arguments = Vec::new();
-    for _ in 0..count {
-        let var = builder.var(Type::I64);
-        builder.function.params.push(Param::Scalar(Type::I64, var));
-        arguments.push(Argument { ty: pointer, value: Operand::var(var) });
-    }
-    arguments.push(Argument { ty: pointer, value: builder.constant(Type::I64, last as i128) });
-    let callee = builder.constant(Type::I64, target as i128);
-    let site = builder.call_site(&arguments, None, int, Operand::NONE);
-    let result = builder.push(Inst::Call { callee, site });
-    builder.push(Inst::Return(result));
-
-    let mut code = Code::default();
-    let compiled = QuickCompiler::new(Cpu::BASELINE).compile(&builder.function, &mut code);
-    compiled.expect("a plain call compiles");
-    code.bytes
 }

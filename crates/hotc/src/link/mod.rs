@@ -5,14 +5,19 @@
 //! 3. [`Program::commit`] makes the new code part of the program. It cannot fail.
 //!
 //! A *slot* is a pointer in the arena. Code reaches what lies outside the arena through one. In a
-//! reloadable program each function has one too: calls go through it, the function's address is a
-//! stub that jumps through it, and so a single store sends every caller to a new body.
+//! reloadable program each function has one too: calls by name go through it, and the function's
+//! address is a stub that reads the [cell](crate::os::Cell) which the slot is part of. So changing
+//! the cell sends every caller to a new body.
 
+mod commit;
 mod imports;
+mod lasting;
 mod plan;
+mod thunks;
 mod write;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use hashbrown::{HashMap, HashSet};
 use hotc_ir::{Definition, Hook, Linkage, Pointee, SymbolId, SymbolKind, Table};
@@ -21,9 +26,10 @@ pub use plan::Plan;
 
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result};
+use crate::live::{Collector, Live, Pause};
 use crate::os::{Arena, Arguments, Handlers, ThreadLocal};
 use imports::Imports;
-use write::Update;
+use lasting::Lasting;
 
 /// All the code and data of a context. Its fields are dropped in an order that keeps what the
 /// script's exit handlers need alive while they run.
@@ -42,13 +48,17 @@ pub struct Program {
     thread_locals: HashMap<usize, Arc<ThreadLocal>>,
     /// The script may keep pointers into any that it was given.
     arguments: Vec<Arguments>,
+    lasting: Lasting,
+    collector: Collector,
+    /// Both come with the first link.
     pub arena: Option<Arena>,
+    live: Option<Arc<Live>>,
     pub imports: Imports,
 }
 
 /// An object whose symbols have addresses.
 pub struct Linked {
-    pub object: Object,
+    pub object: Arc<Object>,
     /// Where each of the module's own definitions is.
     pub homes: Table<SymbolId, Binding>,
     /// What each symbol means. This differs from its home for an import, and for a weak definition
@@ -78,7 +88,7 @@ pub struct Binding {
     /// For a thread-local variable, that of its descriptor.
     pub address: usize,
     /// Zero if there is none.
-    slot: usize,
+    pub slot: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,7 +118,10 @@ impl Program {
             is_reloadable,
             thread_locals: HashMap::new(),
             arguments: Vec::new(),
+            lasting: Lasting::default(),
+            collector: Collector::default(),
             arena: None,
+            live: None,
             imports: Imports::new(),
         }
     }
@@ -126,6 +139,16 @@ impl Program {
         let updates = self.write(&plan)?;
         self.commit(plan, updates);
         Ok(())
+    }
+
+    /// The code that may be running. Something must have been linked, or planned.
+    pub fn live(&self) -> &Arc<Live> {
+        self.live.as_ref().expect("planning made the registry")
+    }
+
+    /// Waits until every thread is outside script code or at a reload point, and keeps them there.
+    pub fn pause(&self, timeout: Duration) -> Result<Pause> {
+        Pause::new(self.live(), timeout)
     }
 
     /// The address of a function, or of a variable as the calling thread sees it.
@@ -196,39 +219,6 @@ impl Program {
             }
         }
         arguments
-    }
-
-    fn commit(&mut self, plan: Plan, updates: Vec<Update>) {
-        let Plan { modules, globals, thread_locals, .. } = plan;
-        self.thread_locals.extend(thread_locals);
-        let arena = self.arena.as_ref().expect("planning made the arena");
-        for update in updates {
-            match update {
-                Update::Store { address, bytes } => arena.store(address, &bytes),
-                Update::Initializer { descriptor, bytes, resets } => {
-                    self.thread_locals[&descriptor].initialize(bytes, resets);
-                }
-            }
-        }
-        for (index, linked) in modules {
-            if self.is_reloadable {
-                for symbol in linked.exposed_symbols() {
-                    note_holder(&mut self.holders, linked.bindings[symbol].address, Holder::Script);
-                }
-            }
-            self.unstarted.push(index);
-            let Some(old) = self.modules.get_mut(index) else {
-                self.modules.push(linked);
-                continue;
-            };
-            for (symbol, name) in old.definitions() {
-                if self.globals.get(name) == Some(&SymbolRef { module: index, symbol }) {
-                    self.globals.remove(name);
-                }
-            }
-            *old = linked;
-        }
-        self.globals.extend(globals);
     }
 }
 

@@ -10,10 +10,13 @@ use hotc_codegen::{Code, Helper, Target, patch};
 use hotc_ir::{Data, Definition, Index, Linkage, Pointee, SymbolId, SymbolKind, Table};
 
 use super::imports::Import;
+use super::lasting::{self, Lasting};
+use super::write::image;
 use super::{Arrival, Binding, Inherited, Linked, Program, SymbolRef};
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result, unplaced};
-use crate::os::{self, Arena, Extent, ThreadLocal};
+use crate::live::Live;
+use crate::os::{self, Arena, Extent, PAGE, ThreadLocal};
 use crate::{Diagnostic, Severity};
 
 /// Where everything will go. Dropping a plan leaves the program as it was.
@@ -32,6 +35,7 @@ pub struct Plan {
 /// What writing needs to know about a module beyond its bindings.
 pub(super) struct Placement {
     pub code: usize,
+    /// The literals that are shared with an older version are among them.
     pub inherited: HashMap<SymbolId, Inherited>,
 }
 
@@ -40,14 +44,22 @@ pub(super) struct Layout {
     pub extent: Extent,
     /// New slots, each with the address that it starts with.
     pub slots: Vec<(usize, usize)>,
-    /// Old slots, each with the body that it is to lead to.
+    /// New cells and old ones, each with the body that it is to lead to.
+    pub bodies: Vec<(usize, usize)>,
     pub redirects: Vec<(usize, usize)>,
+    /// The stubs to write, those that now have a function, and those that are left over.
     pub stubs: Vec<Binding>,
+    pub functions: Vec<Binding>,
+    pub spare_stubs: Vec<Binding>,
     pub thunks: Vec<(usize, Vec<u8>)>,
 }
 
 /// Data with more zeros than this at its end is placed after all the rest.
 const SPARSE_ZEROS: u64 = 1024;
+
+/// In a reloadable program this many bytes follow each variable, so that a pointer past its end
+/// points to nothing else.
+pub(super) const GAP: u64 = 1;
 
 /// A definition among the arrivals: the arrival's number, and the symbol.
 type Winners<'a> = HashMap<&'a str, (usize, SymbolId)>;
@@ -70,12 +82,27 @@ impl Program {
             Some(arena) => arena.extent(),
             empty => empty.insert(Arena::new().map_err(super::write::no_memory)?).extent(),
         };
-        let (slots, redirects, stubs, thunks) = Default::default();
+        let code_room = self.arena.as_ref().map(Arena::code_room).unwrap_or_default();
+        self.live.get_or_insert_with(|| Arc::new(Live::new(code_room, self.is_reloadable)));
+        for old in arrivals.iter().filter_map(|arrival| self.modules.get(arrival.module)) {
+            self.lasting.offer_literals(old);
+        }
+        let (slots, bodies, redirects, stubs, functions, thunks) = Default::default();
+        let spare_stubs = self.lasting.spare_stubs.clone();
         let mut planner = Planner {
             program: self,
             arrivals: &arrivals,
             replaced: arrivals.iter().map(|arrival| arrival.module).collect(),
-            layout: Layout { extent, slots, redirects, stubs, thunks },
+            layout: Layout {
+                extent,
+                slots,
+                bodies,
+                redirects,
+                stubs,
+                functions,
+                spare_stubs,
+                thunks,
+            },
             thread_locals: Vec::new(),
             foreign: HashMap::new(),
             helpers: vec![Binding::default(); Helper::ALL.len()],
@@ -89,8 +116,14 @@ impl Program {
             planner.place_data(arrival, homes, true);
             place_aliases(&arrival.object, homes);
         }
-        let bindings: Vec<_> =
+        let mut bindings: Vec<_> =
             (0..arrivals.len()).map(|arrival| planner.bind(arrival, &winners, &homes)).collect();
+        let tables = homes.iter_mut().zip(&mut bindings);
+        let shared = arrivals
+            .iter()
+            .zip(tables)
+            .map(|(arrival, (homes, bindings))| planner.place_literals(arrival, homes, bindings));
+        let shared: Vec<_> = shared.collect();
 
         let globals = winners.into_iter().map(|(name, (arrival, symbol))| {
             (name.into(), SymbolRef { module: arrivals[arrival].module, symbol })
@@ -98,9 +131,15 @@ impl Program {
         let globals = globals.collect();
         let Planner { layout, thread_locals, helpers, errors, .. } = { planner };
         Error::check(ErrorKind::Link, errors)?;
-        let parts = arrivals.into_iter().zip(code).zip(homes.into_iter().zip(bindings));
+        let parts = arrivals
+            .into_iter()
+            .zip(code.into_iter().zip(shared))
+            .zip(homes.into_iter().zip(bindings));
         let (modules, placements) = parts
-            .map(|((Arrival { module, object, inherited }, code), (homes, bindings))| {
+            .map(|((arrival, (code, shared)), (homes, bindings))| {
+                let Arrival { module, object, mut inherited } = arrival;
+                inherited.extend(shared);
+                let object = Arc::new(object);
                 ((module, Linked { object, homes, bindings }), Placement { code, inherited })
             })
             .unzip();
@@ -118,7 +157,7 @@ impl<'a> Planner<'a> {
                 if linkage == Linkage::Local {
                     continue;
                 }
-                let linked = self.linked_definition(name).map(|(linked, id)| (&linked.object, id));
+                let linked = self.linked_definition(name).map(|(linked, id)| (&*linked.object, id));
                 let arrived = || winners.get(name).map(|&(at, id)| (&self.arrivals[at].object, id));
                 let Some((rival, rival_symbol)) = linked.or_else(arrived) else {
                     winners.insert(name, (index, symbol));
@@ -155,7 +194,10 @@ impl<'a> Planner<'a> {
         let Object { module, code, .. } = &arrival.object;
         let mut homes = Table::default();
         homes.resize(module.symbols.len(), Binding::default());
-        let base = self.layout.extent.allocate_code(code.bytes.len(), Code::ALIGN);
+        let base = match self.program.is_reloadable {
+            true => self.layout.extent.allocate_pages(code.bytes.len()),
+            false => self.layout.extent.allocate_code(code.bytes.len(), Code::ALIGN),
+        };
         for label in &code.labels {
             homes[label.symbol] = Binding::direct(base + label.offset as usize);
         }
@@ -180,17 +222,21 @@ impl<'a> Planner<'a> {
         homes: &mut Table<SymbolId, Binding>,
         sparse: bool,
     ) {
+        let late: HashSet<_> = self.shareable_literals(arrival).map(|(id, _)| id).collect();
+        let gap = if self.program.is_reloadable { GAP } else { 0 };
         for (id, symbol) in arrival.object.module.symbols.entries() {
             let Definition::Data(Data { size, align, bytes, .. }) = symbol.definition else {
                 continue;
             };
-            if sparse != (size - u64::from(bytes.len) > SPARSE_ZEROS) {
+            if sparse != (size - u64::from(bytes.len) > SPARSE_ZEROS) || late.contains(&id) {
                 continue;
             }
             homes[id] = if let Some(inherited) = arrival.inherited.get(&id) {
                 inherited.home
             } else if symbol.kind != SymbolKind::ThreadLocal {
-                Binding::direct(self.layout.extent.allocate_data(size, align as usize))
+                Binding::direct(
+                    self.layout.extent.allocate_data(size.saturating_add(gap), align as usize),
+                )
             } else if let Some(variable) = ThreadLocal::new(size, align) {
                 self.add_thread_local(variable)
             } else {
@@ -201,11 +247,49 @@ impl<'a> Planner<'a> {
         }
     }
 
+    fn shareable_literals<'b>(
+        &self,
+        arrival: &'b Arrival,
+    ) -> impl Iterator<Item = (SymbolId, Data)> + use<'b> {
+        let has_any = self.program.lasting.has_literals();
+        let literals = has_any.then(|| lasting::literals(&arrival.object)).into_iter().flatten();
+        literals.filter(|(id, _)| !arrival.inherited.contains_key(id))
+    }
+
+    /// Literals stay for good, so each takes the place of an old one with the same bytes if it can.
+    /// Those include addresses, which is why this comes last. Returns the ones that did.
+    fn place_literals(
+        &mut self,
+        arrival: &Arrival,
+        homes: &mut Table<SymbolId, Binding>,
+        bindings: &mut Table<SymbolId, Binding>,
+    ) -> Vec<(SymbolId, Inherited)> {
+        let (Program { lasting, arena, .. }, module) = (self.program, &arrival.object.module);
+        let mut literals: Vec<_> = self.shareable_literals(arrival).collect();
+        literals.sort_by_key(|(_, data)| data.relocations.len > 0);
+        let mut pending: HashSet<_> = literals.iter().map(|&(id, _)| id).collect();
+        let mut shared = Vec::new();
+        for (id, data) in literals {
+            let is_pending = |to| matches!(to, Pointee::Symbol(to) if pending.contains(&to));
+            let relocations = data.relocations.of(&module.relocations);
+            let is_complete = !relocations.iter().any(|relocation| is_pending(relocation.pointee));
+            let old = arena.as_ref().filter(|_| is_complete).and_then(|arena| {
+                lasting.find_literal(arena, &image(module, bindings, &data), data.align)
+            });
+            let new = || self.layout.extent.allocate_data(data.size + GAP, data.align as usize);
+            let home = Binding::direct(old.unwrap_or_else(new));
+            shared.extend(old.map(|_| (id, Inherited { home, keeps_value: true })));
+            (homes[id], bindings[id]) = (home, home);
+            pending.remove(&id);
+        }
+        shared
+    }
+
     fn add_thread_local(&mut self, variable: ThreadLocal) -> Binding {
         let variable = Arc::new(variable);
         let descriptor = os::address_of(Arc::as_ptr(&variable));
         self.thread_locals.push((descriptor, variable));
-        self.layout.add_far(descriptor)
+        self.layout.add_far(&self.program.lasting, descriptor)
     }
 
     fn bind(
@@ -228,7 +312,7 @@ impl<'a> Planner<'a> {
             let arrived =
                 winners.get(name).map(|&(at, id)| (&self.arrivals[at].object, id, homes[at][id]));
             let linked =
-                || self.linked_definition(name).map(|(at, id)| (&at.object, id, at.homes[id]));
+                || self.linked_definition(name).map(|(at, id)| (&*at.object, id, at.homes[id]));
             bindings[id] = match arrived.or_else(linked) {
                 _ if symbol.linkage == Linkage::Local => self.undefined(object, id),
                 Some((definer, definition, home)) => {
@@ -240,7 +324,7 @@ impl<'a> Planner<'a> {
                     None if symbol.linkage == Linkage::Weak
                         && symbol.kind != SymbolKind::ThreadLocal =>
                     {
-                        self.layout.add_far(0)
+                        self.layout.add_far(&self.program.lasting, 0)
                     }
                     None => self.undefined(object, id),
                 },
@@ -258,7 +342,8 @@ impl<'a> Planner<'a> {
                 Target::Helper(helper) if self.helpers[helper as usize].slot != 0 => {}
                 Target::Helper(helper) => {
                     let address = self.program.imports.find_helper(helper);
-                    self.helpers[helper as usize] = self.layout.add_far(address.unwrap_or(0));
+                    self.helpers[helper as usize] =
+                        self.layout.add_far(&self.program.lasting, address.unwrap_or(0));
                     if address.is_none() {
                         let position =
                             object.code.position_at(relocation.offset).unwrap_or_default();
@@ -285,11 +370,14 @@ impl<'a> Planner<'a> {
         if let Some(&known) = self.foreign.get(&key) {
             return known;
         }
-        let import = self.program.imports.find(name, kind, &self.program.handlers);
+        let import = self.program.imports.find(name, kind, self.program);
         let binding = import.map(|import| match import {
-            Import::Address(address) => self.layout.add_far(address),
+            Import::Address(address) => self.layout.add_far(&self.program.lasting, address),
             Import::ThreadLocal(variable) => self.add_thread_local(variable),
             Import::Code(bytes) => {
+                if let Some(&address) = self.program.lasting.thunks.get(&bytes) {
+                    return Binding::direct(address);
+                }
                 let address = self.layout.extent.allocate_code(bytes.len(), Code::ALIGN);
                 self.layout.thunks.push((address, bytes));
                 Binding::direct(address)
@@ -339,17 +427,31 @@ fn place_aliases(object: &Object, homes: &mut Table<SymbolId, Binding>) {
 
 impl Layout {
     /// The binding of something that may lie outside the arena.
-    fn add_far(&mut self, address: usize) -> Binding {
-        let slot = self.extent.allocate_data(size_of::<usize>() as u64, align_of::<usize>());
-        self.slots.push((slot, address));
+    fn add_far(&mut self, lasting: &Lasting, address: usize) -> Binding {
+        let slot = lasting.slots.get(&address).copied().unwrap_or_else(|| {
+            let slot = self.extent.allocate_data(size_of::<usize>() as u64, align_of::<usize>());
+            self.slots.push((slot, address));
+            slot
+        });
         Binding { address, slot }
     }
 
     /// The binding of a function whose body can be replaced.
     fn add_stub(&mut self, body: usize) -> Binding {
-        let address = self.extent.allocate_code(patch::STUB_SIZE, patch::STUB_SIZE);
-        let stub = Binding { address, ..self.add_far(body) };
-        self.stubs.push(stub);
+        if self.spare_stubs.is_empty() {
+            const COUNT: usize = PAGE / patch::STUB_SIZE;
+            let code = self.extent.allocate_pages(PAGE);
+            let cells =
+                self.extent.allocate_data((COUNT * patch::CELL_SIZE) as u64, patch::CELL_SIZE);
+            self.spare_stubs.extend((0..COUNT).rev().map(|index| Binding {
+                address: code + index * patch::STUB_SIZE,
+                slot: cells + index * patch::CELL_SIZE,
+            }));
+            self.stubs.extend(&self.spare_stubs);
+        }
+        let stub = self.spare_stubs.pop().expect("some were added above");
+        self.functions.push(stub);
+        self.bodies.push((stub.slot, body));
         stub
     }
 }

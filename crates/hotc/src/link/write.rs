@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use hotc_codegen::{RelocationKind, Target, patch};
-use hotc_ir::{Data, Definition, Pointee, SymbolKind};
+use hotc_ir::{Data, Definition, Module, Pointee, SymbolId, SymbolKind, Table};
 
 use super::plan::{Placement, Plan};
 use super::{Binding, Linked, Program};
@@ -21,7 +21,8 @@ impl Program {
     pub(super) fn write(&mut self, plan: &Plan) -> Result<Vec<Update>> {
         let arena = self.arena.as_mut().expect("planning made the arena");
         let near = arena.addresses();
-        let mut fresh = arena.grow(plan.layout.extent, plan.filled_end).map_err(no_memory)?;
+        let mut fresh =
+            arena.grow(plan.layout.extent.clone(), plan.filled_end).map_err(no_memory)?;
         let mut updates = Vec::new();
         for ((_, linked), placement) in plan.modules.iter().zip(&plan.placements) {
             let bytes = fresh.code(placement.code, linked.object.code.bytes.len());
@@ -39,15 +40,6 @@ impl Program {
             fresh.code(*address, bytes.len()).copy_from_slice(bytes);
         }
         fresh.seal().map_err(no_memory)?;
-
-        // These go last, so that new code finds the new constants.
-        let redirects = plan.layout.redirects.iter();
-        updates.extend(
-            redirects.map(|&(address, body)| Update::Store {
-                address,
-                bytes: body.to_ne_bytes().into(),
-            }),
-        );
         Ok(updates)
     }
 }
@@ -90,36 +82,45 @@ fn write_data(
     placement: &Placement,
     updates: &mut Vec<Update>,
 ) {
-    for (id, symbol) in linked.object.module.symbols.entries() {
+    let (module, bindings) = (&linked.object.module, &linked.bindings);
+    for (id, symbol) in module.symbols.entries() {
         let Definition::Data(data) = &symbol.definition else { continue };
         let (address, len) = (linked.homes[id].address, data.bytes.len as usize);
         let keeps_value = placement.inherited.get(&id).map(|inherited| inherited.keeps_value);
-        let image = |size| {
-            let mut bytes = vec![0; size];
-            initialize(&mut bytes[..len], data, linked);
-            bytes
-        };
         match (symbol.kind, keeps_value) {
             (SymbolKind::ThreadLocal, _) => {
-                let resets = keeps_value == Some(false);
-                updates.push(Update::Initializer {
-                    descriptor: address,
-                    bytes: image(len),
-                    resets,
-                });
+                let (mut bytes, resets) = (vec![0; len], keeps_value == Some(false));
+                initialize(&mut bytes, module, bindings, data);
+                updates.push(Update::Initializer { descriptor: address, bytes, resets });
             }
-            (_, None) => initialize(fresh.data(address, len), data, linked),
+            (_, None) => initialize(fresh.data(address, len), module, bindings, data),
             (_, Some(false)) => {
-                updates.push(Update::Store { address, bytes: image(data.size as usize) })
+                updates.push(Update::Store { address, bytes: image(module, bindings, data) })
             }
             (_, Some(true)) => {}
         }
     }
 }
 
-fn initialize(bytes: &mut [u8], data: &Data, Linked { object, bindings, .. }: &Linked) {
-    bytes.copy_from_slice(data.bytes.of(&object.module.bytes));
-    for relocation in data.relocations.of(&object.module.relocations) {
+impl Linked {
+    /// What a data definition starts as, at its full size. Empty for any other symbol.
+    pub fn image(&self, symbol: SymbolId) -> Vec<u8> {
+        match &self.object.module.symbols[symbol].definition {
+            Definition::Data(data) => image(&self.object.module, &self.bindings, data),
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(super) fn image(module: &Module, bindings: &Table<SymbolId, Binding>, data: &Data) -> Vec<u8> {
+    let mut bytes = vec![0; data.size as usize];
+    initialize(&mut bytes[..data.bytes.len as usize], module, bindings, data);
+    bytes
+}
+
+fn initialize(bytes: &mut [u8], module: &Module, bindings: &Table<SymbolId, Binding>, data: &Data) {
+    bytes.copy_from_slice(data.bytes.of(&module.bytes));
+    for relocation in data.relocations.of(&module.relocations) {
         let (value, size) = match relocation.pointee {
             Pointee::Symbol(symbol) => (bindings[symbol].address, size_of::<usize>()),
             Pointee::Distance { to, from, size } => {

@@ -4,16 +4,18 @@
 //! reaches any variable with a 32-bit distance, the whole arena is a handful of kernel mappings
 //! however many modules it holds, and a small program needs few page tables.
 //!
-//! Each link writes its code to fresh pages, which then become executable and never change again.
+//! Each link writes its code to pages that nothing uses, which then become executable and do not
+//! change until they are freed.
 
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 
-use super::{address_of, pointer_to};
+use hotc_codegen::patch;
 
-const PAGE: usize = 4096;
-const CODE_ROOM: usize = 512 << 20;
+use super::{Cell, Extent, PAGE, WORD, address_of, pointer_to};
+
+const CODE_ROOM: usize = 1 << patch::CODE_BITS;
 /// The most that code and data may take together. The margin is for addends.
 const REACH: usize = (2 << 30) - (1 << 20);
 const RESERVED: usize = CODE_ROOM + REACH;
@@ -25,17 +27,10 @@ pub struct Arena {
     used: Extent,
 }
 
-/// The used part of an arena. Allocating from a copy only plans: [`Arena::grow`] makes it real.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    code_start: usize,
-    data_end: usize,
-}
-
 /// Zeroed memory that no code can reach yet.
 pub struct Fresh<'arena> {
-    code: &'arena mut [u8],
-    data: &'arena mut [u8],
+    arena: &'arena mut Arena,
+    code: Vec<Range<usize>>,
 }
 
 impl Arena {
@@ -48,12 +43,16 @@ impl Arena {
             return Err(io::Error::last_os_error());
         }
         let base = address_of(base);
-        let origin = base + CODE_ROOM;
-        Ok(Self { base, used: Extent { code_start: origin, data_end: origin } })
+        Ok(Self { base, used: Extent::new(base + CODE_ROOM) })
     }
 
     pub fn extent(&self) -> Extent {
-        self.used
+        self.used.clone()
+    }
+
+    /// Where code may lie.
+    pub fn code_room(&self) -> Range<usize> {
+        self.base..self.base + CODE_ROOM
     }
 
     pub fn addresses(&self) -> Range<usize> {
@@ -62,7 +61,7 @@ impl Arena {
 
     /// Makes the planned memory writable. The caller is about to fill all of the code, and the
     /// data up to `filled_end`.
-    pub fn grow(&mut self, plan: Extent, filled_end: usize) -> io::Result<Fresh<'_>> {
+    pub fn grow(&mut self, mut plan: Extent, filled_end: usize) -> io::Result<Fresh<'_>> {
         let code_start = plan.code_start & !(PAGE - 1);
         if code_start < self.base || plan.data_end - code_start > REACH {
             let message = "a context holds at most 2 GiB, of which 512 MiB may be code";
@@ -77,12 +76,51 @@ impl Arena {
             open_pages(code.clone(), code.end)?;
             open_pages(pages, filled_end)?;
         }
-        self.used = Extent { code_start, data_end: data.end };
-        let slice = |range: Range<usize>| {
-            // SAFETY: the range is mapped and writable, and is handed out only this once.
-            unsafe { std::slice::from_raw_parts_mut(pointer_to(range.start).cast(), range.len()) }
-        };
-        Ok(Fresh { code: slice(code), data: slice(data) })
+        let mut reused = std::mem::take(&mut plan.reused_code);
+        reused.iter().try_for_each(|pages| open_pages(pages.clone(), pages.end))?;
+        reused.push(code);
+        self.used = Extent { code_start, ..plan };
+        Ok(Fresh { arena: self, code: reused })
+    }
+
+    /// Frees code that has pages of its own, and that nothing can be running.
+    pub fn free_code(&mut self, code: Range<usize>) {
+        let pages = code.start..code.end.next_multiple_of(PAGE);
+        if protect(pages.clone(), libc::PROT_NONE).is_ok() {
+            discard(pages.clone());
+            self.used.free_code.add(pages);
+        }
+    }
+
+    /// Frees data that nothing uses.
+    pub fn free_data(&mut self, data: Range<usize>) {
+        self.assert_data(data.start, data.len());
+        let start = data.start.next_multiple_of(PAGE).min(data.end);
+        let pages = start..start.max(data.end & !(PAGE - 1));
+        let is_discarded = !pages.is_empty() && discard(pages.clone());
+        let middle = if is_discarded { pages } else { data.end..data.end };
+        for rest in [data.start..middle.start, middle.end..data.end] {
+            // SAFETY: the range is writable data of this arena, which nothing uses.
+            unsafe { pointer_to(rest.start).cast::<u8>().write_bytes(0, rest.len()) };
+        }
+        self.used.free_data.add(data);
+    }
+
+    pub fn cell(&self, address: usize) -> &Cell {
+        self.assert_data(address, size_of::<Cell>());
+        assert!(address.is_multiple_of(align_of::<Cell>()));
+        // SAFETY: this is aligned data of this arena, and a cell is only atomic words.
+        unsafe { &*pointer_to(address).cast() }
+    }
+
+    /// Whether data that running code may be writing has these bytes.
+    pub fn holds(&self, address: usize, bytes: &[u8]) -> bool {
+        self.assert_data(address, bytes.len());
+        (address..).zip(bytes).all(|(address, &byte)| {
+            // SAFETY: the byte is data of this arena.
+            unsafe { AtomicU8::from_ptr(pointer_to(address).cast()) }.load(Ordering::Relaxed)
+                == byte
+        })
     }
 
     /// Overwrites data that running code may be reading, a whole word at a time where it can.
@@ -114,43 +152,27 @@ impl Drop for Arena {
     }
 }
 
-impl Extent {
-    /// Sizes that cannot fit saturate, and [`Arena::grow`] refuses them.
-    pub fn allocate_code(&mut self, size: usize, align: usize) -> usize {
-        self.code_start = self.code_start.saturating_sub(size) & !(align - 1);
-        self.code_start
-    }
-
-    pub fn allocate_data(&mut self, size: u64, align: usize) -> usize {
-        let address = self.data_end.next_multiple_of(align);
-        self.data_end = address + size.clamp(1, RESERVED as u64) as usize;
-        address
-    }
-
-    pub fn data_end(&self) -> usize {
-        self.data_end
-    }
-}
-
 impl Fresh<'_> {
     pub fn code(&mut self, address: usize, size: usize) -> &mut [u8] {
-        let offset = address - address_of(self.code.as_ptr());
-        &mut self.code[offset..offset + size]
+        let has_it = |pages: &Range<usize>| pages.start <= address && address + size <= pages.end;
+        assert!(size == 0 || self.code.iter().any(has_it));
+        // SAFETY: the range is writable until it is sealed, and nothing else refers to it.
+        unsafe { std::slice::from_raw_parts_mut(pointer_to(address).cast(), size) }
     }
 
+    /// The range must be one that the plan has allocated.
     pub fn data(&mut self, address: usize, size: usize) -> &mut [u8] {
-        let offset = address - address_of(self.data.as_ptr());
-        &mut self.data[offset..offset + size]
+        self.arena.assert_data(address, size);
+        // SAFETY: the range is writable, and no code has its address yet.
+        unsafe { std::slice::from_raw_parts_mut(pointer_to(address).cast(), size) }
     }
 
     /// Makes the code executable, and no longer writable.
     pub fn seal(self) -> io::Result<()> {
-        let start = address_of(self.code.as_ptr());
-        protect(start..start + self.code.len(), libc::PROT_READ | libc::PROT_EXEC)
+        let mut code = self.code.into_iter();
+        code.try_for_each(|pages| protect(pages, libc::PROT_READ | libc::PROT_EXEC))
     }
 }
-
-const WORD: usize = size_of::<usize>();
 
 /// Copies `bytes` so that a thread that reads an aligned word sees its old or its new value.
 ///
@@ -183,6 +205,12 @@ fn open_pages(pages: Range<usize>, filled_end: usize) -> io::Result<()> {
         unsafe { libc::madvise(pointer_to(pages.start), filled, libc::MADV_POPULATE_WRITE) };
     }
     Ok(())
+}
+
+/// Gives pages back to the system, unless they are locked. They then read as zeros.
+fn discard(pages: Range<usize>) -> bool {
+    // SAFETY: callers pass pages of an arena that nothing uses any more.
+    unsafe { libc::madvise(pointer_to(pages.start), pages.len(), libc::MADV_DONTNEED) == 0 }
 }
 
 fn protect(pages: Range<usize>, access: i32) -> io::Result<()> {

@@ -2,17 +2,32 @@
 
 mod arena;
 mod cpu;
+mod extent;
+mod gate;
 mod library;
 mod process;
+mod signal;
+mod stack;
+mod thread;
 mod thread_local;
 
 use std::ffi::c_void;
 
-pub use arena::{Arena, Extent, Fresh};
+pub use arena::{Arena, Fresh};
 pub use cpu::{Feature, host_cpu};
+pub use extent::Extent;
+pub use gate::{Cell, Door, State, entry_at, park, pending_flag, swap_context};
 pub use library::{Libraries, Library};
 pub use process::{Arguments, Handlers};
+pub use signal::SignalMask;
+pub use stack::{
+    Registers, StackReader, copy_words, cross_foreign_frames, read_word, stack_pointer,
+};
+pub use thread::{Entry, Stop, Thread, synchronize};
 pub use thread_local::{ThreadLocal, thread_local_address};
+
+pub const PAGE: usize = 4096;
+pub const WORD: usize = size_of::<usize>();
 
 /// Where the platform's headers are, in the order in which they are searched.
 pub const INCLUDE_PATHS: [&str; 3] =

@@ -1,0 +1,109 @@
+//! The code that may be running: what lies at an address, who is running it, and when it can go.
+//!
+//! [`Live`] maps addresses to [`CodeUnit`]s, for any thread and for signal handlers. Calls from
+//! outside are recorded at the [door](crate::os::Door). From these two, [`walk`] finds the frames
+//! on a stack, [`pause`] stops a program at a place where its data may move, and [`collect`] finds
+//! the old code that nothing runs any more.
+
+mod collect;
+mod pause;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use hotc_codegen::FunctionCode;
+use hotc_ir::{Position, SymbolId, Table};
+
+pub use collect::Collector;
+pub use pause::{Frame, Pause};
+
+use crate::compile::Object;
+use crate::link::Binding;
+use crate::os::Door;
+
+/// The part of a program that other threads see. The door comes first, so that it leads here.
+#[repr(C)]
+pub struct Live {
+    pub door: Door,
+    marks: collect::Marks,
+    registry: RwLock<Registry>,
+    /// The scripts can change a thread's signal mask.
+    pub may_mask_signals: AtomicBool,
+}
+
+#[derive(Default)]
+pub struct Registry {
+    /// By base.
+    units: BTreeMap<usize, Arc<CodeUnit>>,
+    /// The names of the functions that were removed, by their cells.
+    pub removed: BTreeMap<usize, Box<str>>,
+}
+
+/// Code that was linked in one piece, with all that explains it.
+pub struct CodeUnit {
+    pub module: usize,
+    pub object: Arc<Object>,
+    /// What each symbol meant when it was linked. Only if reloadable.
+    pub bindings: Table<SymbolId, Binding>,
+    pub base: usize,
+}
+
+impl Live {
+    pub fn new(code: Range<usize>, is_reloadable: bool) -> Self {
+        let door = Door::new(code, collect::checkpoint);
+        Self {
+            door: if is_reloadable { door.for_calls() } else { door },
+            marks: collect::Marks::default(),
+            registry: RwLock::default(),
+            may_mask_signals: AtomicBool::new(false),
+        }
+    }
+
+    pub fn unit_at(&self, address: usize) -> Option<Arc<CodeUnit>> {
+        self.read().unit_at(address).cloned()
+    }
+
+    pub fn read(&self) -> RwLockReadGuard<'_, Registry> {
+        self.registry.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn write(&self) -> RwLockWriteGuard<'_, Registry> {
+        self.registry.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.door.forget_entries();
+    }
+}
+
+impl Registry {
+    pub fn unit_at(&self, address: usize) -> Option<&Arc<CodeUnit>> {
+        let (_, unit) = self.units.range(..=address).next_back()?;
+        unit.addresses().contains(&address).then_some(unit)
+    }
+}
+
+impl CodeUnit {
+    pub fn addresses(&self) -> Range<usize> {
+        self.base..self.base + self.object.code.bytes.len()
+    }
+
+    pub fn function_at(&self, address: usize) -> Option<SymbolId> {
+        self.code_at(address).map(|function| function.symbol)
+    }
+
+    pub fn position_at(&self, address: usize) -> Position {
+        self.object.code.position_at((address - self.base) as u32).unwrap_or_default()
+    }
+
+    fn code_at(&self, address: usize) -> Option<FunctionCode> {
+        let (offset, functions) = ((address - self.base) as u32, &self.object.code.functions);
+        let after = functions.partition_point(|function| function.offset <= offset);
+        functions[..after].last().copied().filter(|it| offset < it.offset + it.size)
+    }
+}
