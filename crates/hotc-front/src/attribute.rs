@@ -44,12 +44,28 @@ impl Flags {
     pub const NOINLINE: Self = Self(1 << 8);
     pub const GNU_INLINE: Self = Self(1 << 9);
     pub const COMMON: Self = Self(1 << 10);
+    /// The two policies for a reload, which are specifiers.
+    pub const PRESERVE: Self = Self(1 << 13);
+    pub const HOTSWAP: Self = Self(1 << 14);
     /// The alignment comes from `_Alignas`, whose rules are stricter than the attribute's.
     pub const ALIGNAS: Self = Self(1 << 15);
 
     #[inline]
     pub fn has(self, flag: Self) -> bool {
         self.0 & flag.0 != 0
+    }
+
+    /// The policies among these.
+    #[inline]
+    pub fn policy(self) -> Self {
+        Self(self.0 & (Self::PRESERVE.0 | Self::HOTSWAP.0))
+    }
+
+    /// The policy in quotes, for a message, if there is one.
+    #[inline]
+    pub fn policy_word(self) -> Option<&'static str> {
+        let word = if self.has(Self::PRESERVE) { "'preserve'" } else { "'hotswap'" };
+        (self.policy().0 != 0).then_some(word)
     }
 
     #[inline]

@@ -35,6 +35,7 @@ pub enum Keyword {
     For,
     Generic,
     Goto,
+    Hotswap,
     If,
     Imag,
     Inline,
@@ -44,6 +45,7 @@ pub enum Keyword {
     Long,
     Noreturn,
     Nullptr,
+    Preserve,
     Real,
     Register,
     Restrict,
@@ -78,6 +80,8 @@ pub enum Reserved {
     C99OrGnu,
     C23,
     C23OrGnu,
+    /// One of hotc's own words, which counts only where no name could stand.
+    Never,
 }
 
 /// These are interned first and in this order, so a keyword's name is its index here.
@@ -129,6 +133,7 @@ pub const KEYWORDS: &[(&str, Keyword, Reserved)] = &[
     ("for", Keyword::For, Reserved::Always),
     ("_Generic", Keyword::Generic, Reserved::Always),
     ("goto", Keyword::Goto, Reserved::Always),
+    ("hotswap", Keyword::Hotswap, Reserved::Never),
     ("if", Keyword::If, Reserved::Always),
     ("__imag", Keyword::Imag, Reserved::Always),
     ("__imag__", Keyword::Imag, Reserved::Always),
@@ -142,6 +147,7 @@ pub const KEYWORDS: &[(&str, Keyword, Reserved)] = &[
     ("long", Keyword::Long, Reserved::Always),
     ("_Noreturn", Keyword::Noreturn, Reserved::Always),
     ("nullptr", Keyword::Nullptr, Reserved::C23),
+    ("preserve", Keyword::Preserve, Reserved::Never),
     ("__real", Keyword::Real, Reserved::Always),
     ("__real__", Keyword::Real, Reserved::Always),
     ("register", Keyword::Register, Reserved::Always),

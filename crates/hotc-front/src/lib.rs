@@ -7,6 +7,7 @@ mod attribute;
 mod builtin;
 mod check;
 pub mod diagnostic;
+pub mod facts;
 mod fold;
 pub mod keyword;
 mod lexer;
@@ -49,6 +50,8 @@ pub struct Unit {
     pub types: Types,
     /// Literals and labels have none.
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
+    /// Empty unless the unit is reloadable.
+    pub facts: facts::Facts,
     recall: Option<patch::Recall>,
 }
 

@@ -11,6 +11,7 @@ use hotc_ir::{SymbolId, SymbolKind, Table, index_type};
 
 use crate::attribute::{Flags, Format};
 use crate::builtin::Shortcut;
+use crate::facts::Facts;
 use crate::names::{Name, Names};
 use crate::token::{Location, Token};
 use crate::tree::Local;
@@ -26,6 +27,7 @@ pub struct Objects {
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
     /// Inline functions that have been referred to since this was last emptied.
     pub referenced_inlines: Vec<GlobalId>,
+    pub facts: Facts,
 }
 
 #[derive(Clone)]
@@ -256,7 +258,8 @@ impl Objects {
                 image.relocations.values().copied(),
             ),
             is_constant: qualifiers.contains(Qualifiers::CONST)
-                && !qualifiers.contains(Qualifiers::VOLATILE),
+                && !qualifiers.contains(Qualifiers::VOLATILE)
+                && !global.flags.has(Flags::PRESERVE),
         };
         self.define(id, Definition::Data(data));
     }

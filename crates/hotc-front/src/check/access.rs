@@ -16,7 +16,10 @@ impl Checker<'_> {
             Binding::Local(local) => self.local(local, at),
             Binding::Global(id) => self.node(ExprKind::Global(id), self.objects.globals[id].ty, at),
             Binding::Constant(id) => {
-                let (bits, ty) = self.constants[id];
+                let (bits, ty, owner) = self.constants[id];
+                if self.options.is_reloadable {
+                    self.function.folded.enums.push(owner);
+                }
                 self.node(ExprKind::Constant(bits), ty, at)
             }
             Binding::Invalid => self.error_node(at),
@@ -255,6 +258,9 @@ impl Checker<'_> {
         if ty.is_error() || !(info.is_complete || ty.is_void() || info.is_function()) {
             let operator = if wants_size { "sizeof" } else { "_Alignof" };
             return self.fail_with_type(at, &format!("'{operator}' of incomplete type {{}}"), ty);
+        }
+        if self.options.is_reloadable {
+            self.function.folded.measured.push((self.tree.exprs.next_id(), ty));
         }
         if wants_size {
             self.size_of(ty, at)

@@ -82,6 +82,9 @@ impl Checker<'_> {
             self.error(at, problem.replace("{}", &self.quote(name)));
             ty = if is_function { ty } else { TypeId::ERROR };
         }
+        if specifiers.attributes.flags.policy_word().is_some() {
+            self.check_policy(specifiers, declaration);
+        }
         if self.types[ty].is_variably_modified && !is_function {
             self.guard(None, Some("the scope of a variably modified type"), at);
         }
@@ -112,6 +115,34 @@ impl Checker<'_> {
                 Variable::Static(self.declare_static_local(specifiers, declaration))
             }
             storage => Variable::Automatic(self.declare_automatic(declaration, storage)),
+        }
+    }
+
+    #[cold]
+    fn check_policy(&mut self, specifiers: &Specifiers, declaration: &Declaration) {
+        let &Declaration { name, ty, location: at, .. } = declaration;
+        let lasts = match specifiers.storage {
+            Storage::Static | Storage::Extern => true,
+            Storage::Unspecified => self.scopes.depth() == 0,
+            _ => false,
+        };
+        let mut flags = specifiers.attributes.flags;
+        if self.scopes.depth() == 0 || specifiers.storage == Storage::Extern {
+            self.linked_global(name).inspect(|&id| flags.add(self.objects.globals[id].flags));
+        }
+        if !lasts || self.types[ty].is_function() {
+            self.forbid_policy(specifiers, at);
+        } else if flags.has(Flags::PRESERVE) && flags.has(Flags::HOTSWAP) {
+            self.error(at, format!("{} cannot be both 'preserve' and 'hotswap'", self.quote(name)));
+        } else if flags.has(Flags::PRESERVE) && specifiers.is_constexpr {
+            self.error(at, format!("the constexpr {} cannot be 'preserve'", self.quote(name)));
+        }
+    }
+
+    #[inline]
+    pub fn forbid_policy(&mut self, specifiers: &Specifiers, at: Location) {
+        if let Some(word) = specifiers.attributes.flags.policy_word() {
+            self.error(at, format!("{word} applies only to global and static variables"));
         }
     }
 
@@ -178,9 +209,7 @@ impl Checker<'_> {
             let record = &mut self.types.records[id];
             record.is_transparent |=
                 record.is_union && attributes.flags.has(Flags::TRANSPARENT_UNION);
-            if record.tag.is_none() {
-                record.typedef.get_or_insert(name);
-            }
+            record.typedef.get_or_insert(name);
         }
         if attributes.align != 0 {
             ty = ty.aligned(attributes.align);
@@ -206,6 +235,7 @@ impl Checker<'_> {
         let mut global = Global::new(Some(name), ty, kind, Visibility::Private, location);
         global.link_name = Some(self.static_local_name(name));
         global.align = declaration.attributes.align;
+        global.flags = specifiers.attributes.flags.policy();
         global.is_constexpr = specifiers.is_constexpr;
         global.state = State::Defined;
         let id = self.objects.globals.add(global);

@@ -14,15 +14,20 @@ impl Checker<'_> {
     /// With `remembers`, the unit can be patched.
     pub fn into_unit(self, remembers: bool) -> Unit {
         let is_valid = !self.input.diagnostics.has_errors();
+        let gathers_facts = is_valid && self.options.is_reloadable;
         let memory = (remembers && is_valid).then(|| self.input.memory());
         let (input, types, mut knowledge) = self.into_parts();
         let (names, sources, diagnostics) = input.finish();
         let objects = &mut knowledge.objects;
         objects.finish(&names);
+        if gathers_facts {
+            objects.finish_facts(&types, &names);
+        }
+        let facts = std::mem::take(&mut objects.facts);
         let module = is_valid.then_some(std::mem::take(&mut objects.module));
         let symbol_types = std::mem::take(&mut objects.symbol_types);
         let recall = memory.map(|memory| Recall { memory, knowledge });
-        Unit { module, diagnostics, sources, names, types, symbol_types, recall }
+        Unit { module, diagnostics, sources, names, types, symbol_types, facts, recall }
     }
 
     /// This may refer to inline functions that nothing has needed so far.

@@ -6,6 +6,7 @@ use hotc_ir::{Inlining, SymbolKind};
 use super::statement::Jumps;
 use super::{Binding, Checker, Declaration, Specifiers, Storage};
 use crate::attribute::Flags;
+use crate::facts::Folded;
 use crate::names::Name;
 use crate::objects::{Global, GlobalId, State as DefinitionState, Visibility};
 use crate::token::Location;
@@ -19,6 +20,7 @@ pub struct State {
     pub result: TypeId,
     pub is_variadic: bool,
     pub jumps: Jumps,
+    pub folded: Folded,
     /// `__func__`, once it has been used.
     name_object: Option<GlobalId>,
     /// How many static locals have had each name.
@@ -46,6 +48,7 @@ impl Checker<'_> {
         if !matches!(specifiers.storage, Storage::Unspecified | Storage::Static | Storage::Extern) {
             self.error(at, "a function definition can only be 'static' or 'extern'");
         }
+        self.forbid_policy(specifiers, at);
         let id = self.declare_linked(specifiers, declaration);
         let is_inline_only = self.has_gnu_inline(id)
             && specifiers.is_inline
@@ -101,6 +104,8 @@ impl Checker<'_> {
         self.function.name_object = None;
         self.function.static_names.clear();
         self.function.jumps.clear();
+        self.function.folded =
+            Folded { first_record: self.types.records.len(), ..Folded::default() };
         self.scopes.enter();
         if !self.function.result.is_void() && !self.types[self.function.result].is_complete {
             self.error_with_type(

@@ -59,8 +59,8 @@ pub struct Checker<'a> {
     pub sites: Vec<Site>,
     pub scopes: Scopes,
     pub stack: Stack,
-    /// Enumerators.
-    constants: Table<ConstantId, (Bits, TypeId)>,
+    /// Enumerators: the value, its type, and the enum that lists it.
+    constants: Table<ConstantId, (Bits, TypeId, TypeId)>,
     /// Globals that have linkage but no declaration at file scope.
     pub hidden_globals: HashMap<Name, GlobalId>,
     weak_pragmas: Vec<Name>,
@@ -83,7 +83,7 @@ pub struct Knowledge {
     pub objects: Objects,
     pub sites: Vec<Site>,
     scopes: Scopes,
-    constants: Table<ConstantId, (Bits, TypeId)>,
+    constants: Table<ConstantId, (Bits, TypeId, TypeId)>,
     hidden_globals: HashMap<Name, GlobalId>,
     weak_pragmas: Vec<Name>,
     va_list: TypeId,

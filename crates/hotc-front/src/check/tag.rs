@@ -180,6 +180,8 @@ impl Checker<'_> {
     ) {
         let TypeKind::Record(id) = self.types[ty].kind else { return };
         self.types.records[id].defined_at = at;
+        self.types.records[id].is_from_system =
+            self.options.is_reloadable && self.input.sources.is_system(at);
         for (name, location) in self.types.complete_record(ty, id, fields, packing) {
             self.error(location, format!("duplicate member {}", self.quote(name)));
         }
@@ -220,7 +222,7 @@ impl Checker<'_> {
                 Some(value) => (value, self.types.promoted(self.type_of(expr))),
                 None => (0, TypeId::INT),
             },
-            (None, Some((bits, ty))) => (bits.get().wrapping_add(1), ty),
+            (None, Some((bits, ty, _))) => (bits.get().wrapping_add(1), ty),
             (None, None) => (0, TypeId::INT),
         };
         let fits = |ty: &TypeId| fold::convert(&self.types, TypeId::INT128, *ty, value) == value;
@@ -234,7 +236,7 @@ impl Checker<'_> {
         if ty.is_none() {
             self.error_with_type(at, "the enumerator's value does not fit {}", builder.ty);
         }
-        let id = self.constants.add((Bits::new(value), ty.unwrap_or(TypeId::ERROR)));
+        let id = self.constants.add((Bits::new(value), ty.unwrap_or(TypeId::ERROR), builder.ty));
         builder.members.push((name, id));
         if builder.repeats.is_none() {
             self.declare_unique(name, Binding::Constant(id), at);
@@ -270,7 +272,7 @@ impl Checker<'_> {
             }
             self.types.complete_enum(ty, underlying);
             for &(_, constant) in &members {
-                let (bits, constant_type) = &mut self.constants[constant];
+                let (bits, constant_type, _) = &mut self.constants[constant];
                 if *constant_type != TypeId::INT {
                     (*bits, *constant_type) =
                         (Bits::new(fold::wrap(&self.types[ty], bits.get())), ty);

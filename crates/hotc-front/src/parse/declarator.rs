@@ -275,6 +275,7 @@ impl Parser<'_> {
             let specifiers = self.specifiers()?;
             let Declarator { name, location, mut ty, in_brackets, .. } =
                 self.declarator(&specifiers, Naming::Optional)?;
+            self.check.forbid_policy(&specifiers, location);
             self.require_type(&specifiers, location);
             if ty.is_void() {
                 if ty == TypeId::VOID && name.is_none() && locals.is_empty() && self.at(RightParen)

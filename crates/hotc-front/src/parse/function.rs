@@ -209,6 +209,9 @@ impl Parser<'_> {
         if self.check.input.diagnostics.has_errors() {
             return;
         }
+        if self.check.options.is_reloadable {
+            self.check.gather_facts(body);
+        }
         lower::function(&mut self.check, body, &mut self.lowering);
         let (objects, function) = (&mut self.check.objects, &mut self.lowering.builder.function);
         if !objects.globals[body.global].is_needed {

@@ -82,6 +82,7 @@ impl<'a> Parser<'a> {
             let (_, keyword, reserved) = KEYWORDS[index];
             let is_reserved = match reserved {
                 Reserved::Always => true,
+                Reserved::Never => false,
                 Reserved::Gnu => !dialect.is_strict,
                 Reserved::C99 => dialect.has(Standard::C99),
                 Reserved::C99OrGnu => dialect.has(Standard::C99) || !dialect.is_strict,

@@ -4,7 +4,7 @@ use super::declarator::Naming;
 use super::{Parser, Result};
 use crate::attribute::{Attributes, Flags};
 use crate::check::{Binding, Specifiers, Storage, TagKind};
-use crate::keyword::Keyword;
+use crate::keyword::{KEYWORDS, Keyword};
 use crate::options::Standard;
 use crate::token::{Location, Token, TokenKind};
 use crate::tree::ExprId;
@@ -169,6 +169,11 @@ impl Parser<'_> {
                     {
                         keyword
                     }
+                    Binding::Unbound if let Some(policy) = self.at_policy(words.count > 0) => {
+                        specifiers.attributes.flags.add(policy);
+                        self.advance();
+                        continue;
+                    }
                     binding
                         if words.count == 0
                             && !specifiers.infers_type
@@ -224,6 +229,26 @@ impl Parser<'_> {
         let ty = self.specified_type(&words, at);
         specifiers.ty = self.check.qualified(ty, qualifiers, at);
         Ok(specifiers)
+    }
+
+    /// `preserve` or `hotswap`, where it is no declared name and cannot be declaring one.
+    #[inline]
+    pub(super) fn at_policy(&self, has_type: bool) -> Option<Flags> {
+        let policy = match KEYWORDS.get(self.token.value as usize)?.1 {
+            Keyword::Preserve => Flags::PRESERVE,
+            Keyword::Hotswap => Flags::HOTSWAP,
+            _ => return None,
+        };
+        let is_followed = match self.peek().kind {
+            TokenKind::Keyword(Keyword::Attribute | Keyword::Asm) => !has_type,
+            TokenKind::Keyword(_) | TokenKind::Identifier => true,
+            kind => has_type && kind == TokenKind::Star,
+        };
+        (is_followed
+            && self.at(TokenKind::Identifier)
+            && !self.check.options.dialect.is_strict
+            && self.check.scopes.lookup(self.token.name()) == Binding::Unbound)
+            .then_some(policy)
     }
 
     /// Old code may be declaring a name that C23 has made a keyword.
@@ -401,6 +426,7 @@ impl Parser<'_> {
         if storage != Storage::Unspecified || is_thread_local || is_inline || is_constexpr {
             self.check.error(at, "a storage class or 'inline' is not allowed here");
         }
+        self.check.forbid_policy(specifiers, at);
     }
 
     /// C89 let `int` go without saying.

@@ -41,7 +41,9 @@ impl Parser<'_> {
 
     #[inline]
     fn at_declaration(&self) -> bool {
-        self.starts_specifiers(self.token) || self.at_unknown_type()
+        self.starts_specifiers(self.token)
+            || self.at_unknown_type()
+            || self.at_policy(false).is_some()
     }
 
     /// Takes the labels, attributes and pragmas that may come before a statement.

@@ -22,6 +22,7 @@ static HEADERS: &[(&str, &[u8])] = headers![
     "f16cintrin.h",
     "float.h",
     "fmaintrin.h",
+    "hotc/reload.h",
     "immintrin.h",
     "iso646.h",
     "limits.h",

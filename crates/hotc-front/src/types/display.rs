@@ -79,7 +79,9 @@ impl Types {
             }
             TypeKind::Enum(id) => tagged("enum", self.enums[id].tag),
             TypeKind::Record(id) => match &self.records[id] {
-                &super::Record { typedef: Some(name), .. } => names.text(name).into_owned(),
+                &super::Record { tag: None, typedef: Some(name), .. } => {
+                    names.text(name).into_owned()
+                }
                 record => tagged(if record.is_union { "union" } else { "struct" }, record.tag),
             },
             _ => BASIC_NAMES[ty.index()].to_owned(),

@@ -11,8 +11,12 @@ use crate::token::Location;
 pub struct Record {
     pub ty: TypeId,
     pub tag: Option<Name>,
-    /// The first typedef of a record that has no tag, which is what people call it.
+    /// Its first typedef, which is what people call a record that has no tag.
     pub typedef: Option<Name>,
+    /// In a reloadable unit, what tells a function's own record from its namesakes.
+    pub local_name: Option<Name>,
+    /// Known only in a reloadable unit.
+    pub is_from_system: bool,
     pub is_union: bool,
     pub fields: Vec<Field>,
     pub location: Location,
@@ -89,6 +93,8 @@ impl Types {
             ty,
             tag,
             typedef: None,
+            local_name: None,
+            is_from_system: false,
             is_union,
             fields: Vec::new(),
             location: at,
