@@ -11,6 +11,7 @@ pub mod facts;
 mod fold;
 pub mod keyword;
 mod lexer;
+pub mod limits;
 pub mod literal;
 mod lower;
 pub mod names;

@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use hotc_ir::index_type;
 
 use crate::keyword::KEYWORDS;
+use crate::limits::weight;
 use crate::preprocess::predefined;
 
 index_type! {
@@ -38,6 +39,11 @@ struct Entry {
 }
 
 impl Names {
+    /// For the memory limit. The tables of macros and of bindings have an entry for each name too.
+    pub(crate) fn weight(&self) -> usize {
+        3 * weight(&self.entries) + weight(&self.long_spellings)
+    }
+
     pub fn new() -> Self {
         let mut entries = Vec::with_capacity(INITIAL_SLOTS / 2);
         entries.extend_from_slice(&INITIAL.entries);

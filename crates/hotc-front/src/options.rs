@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::limits::Limits;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub dialect: Dialect,
@@ -20,6 +22,7 @@ pub struct Options {
     /// Keep what it takes to reload the code later.
     pub is_reloadable: bool,
     pub warnings: WarningOptions,
+    pub limits: Limits,
     /// The processor has 32-byte vector registers.
     pub has_wide_vectors: bool,
     /// `-mavx`: 32-byte vectors are passed in those registers.

@@ -14,6 +14,7 @@ mod dynamic;
 mod embed;
 mod expand;
 mod include;
+mod limits;
 mod macros;
 mod memory;
 mod pragma;
@@ -32,6 +33,7 @@ pub(crate) use search::text_of;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::lexer::{Lexer, Syntax};
+use crate::limits::Charges;
 use crate::names::Names;
 use crate::options::Options;
 use crate::source::{Files, Origin, Source, SourceMap, Text};
@@ -83,6 +85,8 @@ pub struct Preprocessor<'a> {
     /// How many tokens macros have handled, and the count that the current use may not pass.
     work: usize,
     work_limit: usize,
+    next_check: usize,
+    pub(crate) charges: Charges,
 
     embedded: embed::Embedded,
     pragmas: pragma::Pragmas,
@@ -137,6 +141,8 @@ impl<'a> Preprocessor<'a> {
             stack: Stack::here(),
             work: 0,
             work_limit: MAX_EXPANSION_TOKENS,
+            next_check: 0,
+            charges: Charges::default(),
             embedded: embed::Embedded::default(),
             pragmas: pragma::Pragmas::default(),
             dynamic: dynamic::State::default(),
@@ -279,26 +285,6 @@ impl<'a> Preprocessor<'a> {
         let result = self.stack.with_room(|| step(self));
         self.nesting -= 1;
         Some(result)
-    }
-
-    /// Counts work toward the limits on expansion. False is past them.
-    #[inline]
-    fn spend(&mut self, tokens: usize, location: Location) -> bool {
-        self.work += tokens;
-        if self.work > self.work_limit {
-            self.refuse_expansion(location);
-        }
-        !self.diagnostics.is_fatal()
-    }
-
-    #[cold]
-    fn refuse_expansion(&mut self, location: Location) {
-        let message = if self.work > MAX_TOTAL_EXPANSION_TOKENS {
-            format!("macros expand to more than {MAX_TOTAL_EXPANSION_TOKENS} tokens in all")
-        } else {
-            format!("macro expands to more than {MAX_EXPANSION_TOKENS} tokens")
-        };
-        self.diagnostics.fatal(location, message);
     }
 }
 

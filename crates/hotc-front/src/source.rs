@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use crate::limits::weight;
 use crate::token::Location;
 
 /// Where the preprocessor gets its files.
@@ -29,6 +30,11 @@ pub trait Files: Sync {
     /// False says that nothing is under `path`, which spares looking there for each header.
     fn may_have_folder(&self, _path: &Path) -> bool {
         true
+    }
+
+    /// A folder of the host's own headers, which is searched before any other.
+    fn first_folder(&self) -> Option<&Path> {
+        None
     }
 
     /// Whether two paths with equal contents are one file, for `#pragma once`.
@@ -154,6 +160,11 @@ pub(crate) struct Spot<'a> {
 }
 
 impl SourceMap {
+    /// For the memory limit.
+    pub(crate) fn weight(&self) -> usize {
+        weight(&self.segments) + weight(&self.expansions)
+    }
+
     /// Whether the location was reached while reading a system header.
     #[inline]
     pub fn is_system(&self, location: Location) -> bool {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 
+use hotc_front::limits::Excess;
 use hotc_front::source::SourceMap;
 use hotc_ir::Position;
 
@@ -26,6 +27,10 @@ pub struct Error {
 pub enum ErrorKind {
     /// A source has a mistake, or cannot be read.
     Compile,
+    /// The host [cancelled](crate::Cancellation) the compilation.
+    Cancelled,
+    /// The compilation would have passed its [limit](crate::Options::memory_limit).
+    MemoryLimit,
     /// A symbol is missing or defined twice, a library cannot be loaded, or memory ran out.
     Link,
     /// The new source is correct, but a reload could not carry the program's state over to it.
@@ -50,6 +55,11 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
+        let kind = match diagnostics.iter().find_map(Excess::of) {
+            Some(Excess::Cancelled) => ErrorKind::Cancelled,
+            Some(Excess::Memory) => ErrorKind::MemoryLimit,
+            None => kind,
+        };
         Self { kind, diagnostics }
     }
 

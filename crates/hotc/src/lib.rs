@@ -35,7 +35,7 @@ pub use hotc_front::source::Place;
 pub use context::Context;
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::{Listing, Stage, check, emit};
-pub use options::Options;
+pub use options::{Cancellation, Options};
 pub use os::Feature;
 pub use pointer::FunctionPointer;
 pub use reload::{Change, Reload};

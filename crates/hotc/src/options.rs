@@ -1,6 +1,8 @@
 //! The settings of a context.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::os;
@@ -20,6 +22,43 @@ pub struct Options {
     pub(crate) front: hotc_front::options::Options,
     pub(crate) library_paths: Vec<PathBuf>,
     pub(crate) disabled: Vec<Feature>,
+}
+
+/// A switch that stops compilations. Its clones are the same switch, and any thread can throw it.
+///
+/// ```
+/// let cancellation = hotc::Cancellation::new();
+/// let mut options = hotc::Options::new();
+/// options.cancellation(&cancellation);
+/// let mut context = hotc::Context::with_options(options);
+///
+/// cancellation.cancel();
+/// let error = context.compile_str("a.c", "int a;").unwrap_err();
+/// assert_eq!(error.kind(), hotc::ErrorKind::Cancelled);
+///
+/// cancellation.reset();
+/// context.compile_str("a.c", "int a;")?;
+/// # Ok::<(), hotc::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// A switch that has not been thrown.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops the compilations that are running, and those that start before the next
+    /// [reset](Self::reset). It does not wait for them.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Lets compilations run again.
+    pub fn reset(&self) {
+        self.0.store(false, Relaxed);
+    }
 }
 
 impl Options {
@@ -65,6 +104,14 @@ impl Options {
         self
     }
 
+    /// Whether the machine's own include folders are searched, which they are by default. Without
+    /// them a script gets hotc's headers for the ISO C library, as on a machine that has none.
+    pub fn system_headers(&mut self, are_used: bool) -> &mut Self {
+        let folders = if are_used { &os::INCLUDE_PATHS[..] } else { &[] };
+        self.front.platform_include_paths = folders.iter().map(PathBuf::from).collect();
+        self
+    }
+
     /// `-include FILE`: every source starts by including it.
     pub fn forced_include(&mut self, file: impl Into<PathBuf>) -> &mut Self {
         self.front.forced_includes.push(file.into());
@@ -104,6 +151,20 @@ impl Options {
     /// `-WNAME`, `-Wno-NAME`, `-Werror=NAME` or `-Wno-error=NAME`.
     pub fn warning(&mut self, name: &str, level: WarningLevel) -> &mut Self {
         self.front.warnings.overrides.push((name.to_owned(), level));
+        self
+    }
+
+    /// Lets another thread stop compilations, which then fail as [`ErrorKind::Cancelled`].
+    pub fn cancellation(&mut self, cancellation: &Cancellation) -> &mut Self {
+        self.front.limits.is_cancelled = Some(cancellation.0.clone());
+        self
+    }
+
+    /// Fails the compilation of a source, as [`ErrorKind::MemoryLimit`], before it takes more than
+    /// `bytes` of memory. hotc reckons that from the sizes of its tables, and errs on the high side.
+    /// What the script itself allocates does not count.
+    pub fn memory_limit(&mut self, bytes: usize) -> &mut Self {
+        self.front.limits.memory = Some(bytes);
         self
     }
 

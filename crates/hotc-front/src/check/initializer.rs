@@ -297,6 +297,8 @@ impl Checker<'_> {
             "the array designator's range is empty"
         } else if (high - low + 1) * init.copies.len() as i128 > MAX_COPIES.into() {
             "the array designator's range is too long"
+        } else if !self.input.is_within_limits(24 * (high - low) as usize * init.copies.len(), at) {
+            return cursor.0.push((Object::NOWHERE, 0));
         } else {
             let steps = (0..=(high - low) as u64).rev().map(|step| step * stride);
             init.copies =
@@ -359,6 +361,13 @@ impl Checker<'_> {
         let end = object.offset.saturating_add(size);
         if end > Image::MAX_SIZE || self.objects.module.bytes.len() as u64 > 2 * Image::MAX_SIZE {
             return self.input.diagnostics.fatal(at, "initialized data is limited to 1 GiB");
+        }
+        if self.options.limits.are_set() {
+            let bytes = if init.is_static { end.saturating_sub(init.end) } else { 0 };
+            let is_plain = init.is_static && !self.info_of(value).is_pointer();
+            if !self.charge_initializer(bytes, if is_plain { 0 } else { init.copies.len() }, at) {
+                return;
+            }
         }
         init.end = init.end.max(end);
         if init.is_static {

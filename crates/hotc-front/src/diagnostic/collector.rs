@@ -3,6 +3,7 @@
 //! The preprocessor runs ahead of the parser, so what is in force is kept by location.
 
 use super::{Diagnostic, Severity};
+use crate::limits::weight;
 use crate::options::{Options, WarningLevel, WarningOptions};
 use crate::source::SourceMap;
 use crate::token::Location;
@@ -135,6 +136,11 @@ impl Diagnostics {
             ..resolve((report.severity, report.location, report.message))
         });
         diagnostics.collect()
+    }
+
+    /// For the memory limit. Each report gets its excerpts and trails at the end.
+    pub(crate) fn weight(&self) -> usize {
+        self.reports.len() * (2 << 10) + weight(&self.regions) + weight(&self.pragmas)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

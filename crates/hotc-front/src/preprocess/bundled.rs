@@ -1,5 +1,7 @@
 //! The headers that a C compiler supplies itself. They are part of the library, and are searched
 //! where gcc searches its own: after `-isystem` and before the platform's folders.
+//!
+//! The C library's headers are here too, for a machine that has none. They are searched last.
 
 use std::path::Path;
 
@@ -7,6 +9,7 @@ use crate::source::{Text, padded_file};
 
 /// The folder that they appear to be in.
 pub const FOLDER: &str = "<hotc>";
+pub const LIBC_FOLDER: &str = "<hotc>/libc";
 
 macro_rules! headers {
     ($($name:literal,)*) => {
@@ -36,6 +39,7 @@ static HEADERS: &[(&str, &[u8])] = headers![
     "stdalign.h",
     "stdarg.h",
     "stdatomic.h",
+    "stdbit.h",
     "stdbool.h",
     "stdckdint.h",
     "stddef.h",
@@ -48,9 +52,31 @@ static HEADERS: &[(&str, &[u8])] = headers![
     "xmmintrin.h",
 ];
 
+static LIBC_HEADERS: &[(&str, &[u8])] = headers![
+    "libc/assert.h",
+    "libc/complex.h",
+    "libc/ctype.h",
+    "libc/errno.h",
+    "libc/fenv.h",
+    "libc/hotc_libc.h",
+    "libc/inttypes.h",
+    "libc/locale.h",
+    "libc/math.h",
+    "libc/setjmp.h",
+    "libc/signal.h",
+    "libc/stdio.h",
+    "libc/stdlib.h",
+    "libc/string.h",
+    "libc/tgmath.h",
+    "libc/threads.h",
+    "libc/time.h",
+    "libc/uchar.h",
+    "libc/wchar.h",
+    "libc/wctype.h",
+];
+
 pub fn named(name: &[u8]) -> Option<Text> {
-    let header = HEADERS.iter().find(|(own, _)| own.as_bytes() == name)?;
-    Some(Text::from_padded(header.1))
+    find(HEADERS, name)
 }
 
 pub fn is_in_folder(path: &Path) -> bool {
@@ -58,7 +84,13 @@ pub fn is_in_folder(path: &Path) -> bool {
 }
 
 pub fn at(path: &Path) -> Option<Text> {
-    named(name_in_folder(path)?)
+    let name = name_in_folder(path)?;
+    named(name).or_else(|| find(LIBC_HEADERS, name))
+}
+
+fn find(headers: &[(&str, &'static [u8])], name: &[u8]) -> Option<Text> {
+    let header = headers.iter().find(|(own, _)| own.as_bytes() == name)?;
+    Some(Text::from_padded(header.1))
 }
 
 fn name_in_folder(path: &Path) -> Option<&[u8]> {

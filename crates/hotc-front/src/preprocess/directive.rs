@@ -48,6 +48,7 @@ impl Preprocessor<'_> {
     /// Obeys the line that `hash` starts, and stops at the newline that ends it.
     #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) {
+        self.is_within_limits(0, hash.location);
         self.lexer.set_in_directive(true);
         let name = self.lex();
         let directive = self.directive_named(name);

@@ -2,6 +2,7 @@
 
 use hotc_ir::{Position, Span};
 
+use super::limits::WORK_BETWEEN_CHECKS;
 use super::macros::{Form, Macro, MacroId, Macros};
 use super::substitute::{Call, Placement};
 use super::{MAX_EXPANSION_TOKENS, Preprocessor, mark, move_plain_tokens};
@@ -176,6 +177,8 @@ impl Preprocessor<'_> {
             self.gather_pending(&mut scan);
             if self.argument_tokens.len() > MAX_EXPANSION_TOKENS {
                 self.refuse_expansion(name.location);
+            } else if self.argument_tokens.len() >= WORK_BETWEEN_CHECKS {
+                self.is_within_limits(0, name.location);
             }
             let mut token = self.next_raw();
             token.flags &= !flag::LINE_START;

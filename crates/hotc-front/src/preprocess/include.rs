@@ -29,7 +29,7 @@ pub struct Progress {
     /// How many of the `-include` files have been entered.
     forced_includes: usize,
     files: usize,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 /// The operand of `#include`, `#embed` or one of their tests.
@@ -226,6 +226,9 @@ impl Preprocessor<'_> {
         };
         if let Some(message) = excess {
             return self.diagnostics.fatal(file.origin.included_from, message);
+        }
+        if !self.is_within_limits(0, file.origin.included_from) {
+            return;
         }
         let first_line = text.bytes().strip_prefix(b"#!").and_then(|it| memchr::memchr(b'\n', it));
         let offset = first_line.map_or(0, |len| len + 2);

@@ -7,6 +7,7 @@ use hotc_ir::{Span, Table, index_type};
 
 use super::dynamic::Dynamic;
 use super::predefined;
+use crate::limits::weight;
 use crate::names::{Name, Names};
 use crate::source::{SourceMap, Text};
 use crate::token::{Location, Token, TokenKind, flag};
@@ -73,6 +74,11 @@ pub enum Form {
 const PREDEFINED: MacroId = MacroId(u32::MAX);
 
 impl Macros {
+    /// For the memory limit.
+    pub fn weight(&self) -> usize {
+        weight(&self.definitions) + weight(&self.tokens) + weight(&self.changes)
+    }
+
     pub fn new(names: &mut Names) -> Self {
         let mut by_name = Vec::with_capacity(2 * names.len());
         by_name.resize(predefined::NAMES.start, MacroId(0));

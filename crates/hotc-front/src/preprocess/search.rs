@@ -130,13 +130,19 @@ impl<'a> Headers<'a> {
         if name.is_absolute() {
             return Ok(open(self, name.into_owned())?.map(unlisted));
         }
+        if let Some(folder) = self.disk.first_folder()
+            && request.beside.is_some_and(|includer| !self.keeps_to_itself(includer, folder))
+            && let Some(item) = open(self, join(folder, &name))?
+        {
+            return Ok(Some(Found { item, next_folder: 1, is_system: false }));
+        }
         if let Some(folder) = request.beside.and_then(Path::parent)
             && let Some(item) = open(self, join(folder, &name))?
         {
             return Ok(Some(unlisted(item)));
         }
         if self.folders.is_empty() {
-            self.folders = search_path(self.options);
+            self.folders = search_path(self.options, self.disk);
         }
         for index in request.first_folder..self.folders.len() {
             let folder = &mut self.folders[index];
@@ -147,7 +153,27 @@ impl<'a> Headers<'a> {
                 return Ok(Some(Found { item, next_folder: index + 1, is_system }));
             }
         }
+        let path = join(bundled::LIBC_FOLDER.as_ref(), &name);
+        let next_folder = self.folders.len() + 1;
+        if request.first_folder < next_folder && bundled::at(&path).is_some() && !self.has_libc() {
+            return Ok(open(self, path)?.map(|item| Found { item, next_folder, is_system: true }));
+        }
         Ok(None)
+    }
+
+    /// Whether the files beside `includer` go before those of the host's `folder`.
+    fn keeps_to_itself(&self, includer: &Path, folder: &Path) -> bool {
+        let Options { system_include_paths, platform_include_paths, .. } = self.options;
+        let mut system = system_include_paths.iter().chain(platform_include_paths);
+        includer.starts_with(folder)
+            || bundled::is_in_folder(includer)
+            || system.any(|system| includer.starts_with(system))
+    }
+
+    /// Whether a C library's own headers are installed. Ours would clash with them.
+    fn has_libc(&self) -> bool {
+        let mut system = self.folders.iter().filter(|folder| folder.is_system);
+        system.any(|folder| self.disk.read_prefix(&folder.path.join("features.h"), 1).is_ok())
     }
 
     fn open(&mut self, path: PathBuf, sources: &mut SourceMap) -> io::Result<Option<FileId>> {
@@ -195,12 +221,13 @@ impl Folder<'_> {
 }
 
 /// As in gcc, a folder is searched once, and `-I` does not move a system folder.
-fn search_path(options: &Options) -> Vec<Folder<'_>> {
+fn search_path<'a>(options: &'a Options, disk: &'a dyn Files) -> Vec<Folder<'a>> {
     let system = (options.system_include_paths.iter().map(PathBuf::as_path))
         .chain([Path::new(bundled::FOLDER)])
         .chain(options.platform_include_paths.iter().map(PathBuf::as_path));
     let user = options.include_paths.iter().filter(|path| !system.clone().any(|it| it == *path));
-    let all = user.map(|path| (path.as_path(), false)).chain(system.clone().map(|it| (it, true)));
+    let user = disk.first_folder().into_iter().chain(user.map(PathBuf::as_path));
+    let all = user.map(|path| (path, false)).chain(system.clone().map(|it| (it, true)));
     let mut folders = Vec::<Folder>::new();
     for (path, is_system) in all {
         if folders.iter().all(|folder| folder.path != path) {

@@ -1,0 +1,111 @@
+/* Mathematics for any floating type. */
+#ifndef __HOTC_TGMATH_H
+#define __HOTC_TGMATH_H
+
+#include <complex.h>
+#include <math.h>
+
+/* A zero of the type that an argument counts as. Adding them gives the type of the function. */
+#define __HOTC_ZERO(x) _Generic((x), \
+    float: 0.0f, long double: 0.0L, float _Complex: 0.0iF, double _Complex: 0.0i, \
+    long double _Complex: 0.0iL, default: 0.0)
+#define __HOTC_REAL(zero, name) _Generic(zero, float: name##f, double: name, long double: name##l)
+#define __HOTC_EITHER(zero, real, complex) _Generic(zero, \
+    float: real##f, double: real, long double: real##l, \
+    float _Complex: complex##f, double _Complex: complex, long double _Complex: complex##l)
+#define __HOTC_ZERO2(x, y) __HOTC_ZERO(x) + __HOTC_ZERO(y)
+
+#define acos(x) __HOTC_EITHER(__HOTC_ZERO(x), acos, cacos)(x)
+#define asin(x) __HOTC_EITHER(__HOTC_ZERO(x), asin, casin)(x)
+#define atan(x) __HOTC_EITHER(__HOTC_ZERO(x), atan, catan)(x)
+#define acosh(x) __HOTC_EITHER(__HOTC_ZERO(x), acosh, cacosh)(x)
+#define asinh(x) __HOTC_EITHER(__HOTC_ZERO(x), asinh, casinh)(x)
+#define atanh(x) __HOTC_EITHER(__HOTC_ZERO(x), atanh, catanh)(x)
+#define cos(x) __HOTC_EITHER(__HOTC_ZERO(x), cos, ccos)(x)
+#define sin(x) __HOTC_EITHER(__HOTC_ZERO(x), sin, csin)(x)
+#define tan(x) __HOTC_EITHER(__HOTC_ZERO(x), tan, ctan)(x)
+#define cosh(x) __HOTC_EITHER(__HOTC_ZERO(x), cosh, ccosh)(x)
+#define sinh(x) __HOTC_EITHER(__HOTC_ZERO(x), sinh, csinh)(x)
+#define tanh(x) __HOTC_EITHER(__HOTC_ZERO(x), tanh, ctanh)(x)
+#define exp(x) __HOTC_EITHER(__HOTC_ZERO(x), exp, cexp)(x)
+#define log(x) __HOTC_EITHER(__HOTC_ZERO(x), log, clog)(x)
+#define sqrt(x) __HOTC_EITHER(__HOTC_ZERO(x), sqrt, csqrt)(x)
+#define fabs(x) __HOTC_EITHER(__HOTC_ZERO(x), fabs, cabs)(x)
+#define pow(x, y) __HOTC_EITHER(__HOTC_ZERO2(x, y), pow, cpow)(x, y)
+
+#define carg(x) __HOTC_EITHER(__HOTC_ZERO(x), carg, carg)(x)
+#define cimag(x) __HOTC_EITHER(__HOTC_ZERO(x), cimag, cimag)(x)
+#define conj(x) __HOTC_EITHER(__HOTC_ZERO(x), conj, conj)(x)
+#define cproj(x) __HOTC_EITHER(__HOTC_ZERO(x), cproj, cproj)(x)
+#define creal(x) __HOTC_EITHER(__HOTC_ZERO(x), creal, creal)(x)
+
+#define cbrt(x) __HOTC_REAL(__HOTC_ZERO(x), cbrt)(x)
+#define ceil(x) __HOTC_REAL(__HOTC_ZERO(x), ceil)(x)
+#define erf(x) __HOTC_REAL(__HOTC_ZERO(x), erf)(x)
+#define erfc(x) __HOTC_REAL(__HOTC_ZERO(x), erfc)(x)
+#define exp2(x) __HOTC_REAL(__HOTC_ZERO(x), exp2)(x)
+#define expm1(x) __HOTC_REAL(__HOTC_ZERO(x), expm1)(x)
+#define floor(x) __HOTC_REAL(__HOTC_ZERO(x), floor)(x)
+#define ilogb(x) __HOTC_REAL(__HOTC_ZERO(x), ilogb)(x)
+#define lgamma(x) __HOTC_REAL(__HOTC_ZERO(x), lgamma)(x)
+#define llrint(x) __HOTC_REAL(__HOTC_ZERO(x), llrint)(x)
+#define llround(x) __HOTC_REAL(__HOTC_ZERO(x), llround)(x)
+#define log10(x) __HOTC_REAL(__HOTC_ZERO(x), log10)(x)
+#define log1p(x) __HOTC_REAL(__HOTC_ZERO(x), log1p)(x)
+#define log2(x) __HOTC_REAL(__HOTC_ZERO(x), log2)(x)
+#define logb(x) __HOTC_REAL(__HOTC_ZERO(x), logb)(x)
+#define lrint(x) __HOTC_REAL(__HOTC_ZERO(x), lrint)(x)
+#define lround(x) __HOTC_REAL(__HOTC_ZERO(x), lround)(x)
+#define nearbyint(x) __HOTC_REAL(__HOTC_ZERO(x), nearbyint)(x)
+#define rint(x) __HOTC_REAL(__HOTC_ZERO(x), rint)(x)
+#define round(x) __HOTC_REAL(__HOTC_ZERO(x), round)(x)
+#define tgamma(x) __HOTC_REAL(__HOTC_ZERO(x), tgamma)(x)
+#define trunc(x) __HOTC_REAL(__HOTC_ZERO(x), trunc)(x)
+#define atan2(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), atan2)(x, y)
+#define copysign(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), copysign)(x, y)
+#define fdim(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fdim)(x, y)
+#define fmax(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmax)(x, y)
+#define fmin(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmin)(x, y)
+#define fmod(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmod)(x, y)
+#define hypot(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), hypot)(x, y)
+#define nextafter(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), nextafter)(x, y)
+#define remainder(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), remainder)(x, y)
+#define frexp(x, y) __HOTC_REAL(__HOTC_ZERO(x), frexp)(x, y)
+#define ldexp(x, y) __HOTC_REAL(__HOTC_ZERO(x), ldexp)(x, y)
+#define nexttoward(x, y) __HOTC_REAL(__HOTC_ZERO(x), nexttoward)(x, y)
+#define scalbn(x, y) __HOTC_REAL(__HOTC_ZERO(x), scalbn)(x, y)
+#define scalbln(x, y) __HOTC_REAL(__HOTC_ZERO(x), scalbln)(x, y)
+#define remquo(x, y, quotient) __HOTC_REAL(__HOTC_ZERO2(x, y), remquo)(x, y, quotient)
+#define fma(x, y, z) __HOTC_REAL(__HOTC_ZERO2(x, y) + __HOTC_ZERO(z), fma)(x, y, z)
+
+#ifdef __HOTC_LIBC_C23
+#define exp10(x) __HOTC_REAL(__HOTC_ZERO(x), exp10)(x)
+#define llogb(x) __HOTC_REAL(__HOTC_ZERO(x), llogb)(x)
+#define nextdown(x) __HOTC_REAL(__HOTC_ZERO(x), nextdown)(x)
+#define nextup(x) __HOTC_REAL(__HOTC_ZERO(x), nextup)(x)
+#define roundeven(x) __HOTC_REAL(__HOTC_ZERO(x), roundeven)(x)
+#define fmaximum(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmaximum)(x, y)
+#define fmaximum_mag(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmaximum_mag)(x, y)
+#define fmaximum_num(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmaximum_num)(x, y)
+#define fmaximum_mag_num(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fmaximum_mag_num)(x, y)
+#define fminimum(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fminimum)(x, y)
+#define fminimum_mag(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fminimum_mag)(x, y)
+#define fminimum_num(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fminimum_num)(x, y)
+#define fminimum_mag_num(x, y) __HOTC_REAL(__HOTC_ZERO2(x, y), fminimum_mag_num)(x, y)
+
+#define __HOTC_TO_FLOAT(zero, name) _Generic(zero, long double: name##l, default: name)
+#define fadd(x, y) __HOTC_TO_FLOAT(__HOTC_ZERO2(x, y), fadd)(x, y)
+#define fsub(x, y) __HOTC_TO_FLOAT(__HOTC_ZERO2(x, y), fsub)(x, y)
+#define fmul(x, y) __HOTC_TO_FLOAT(__HOTC_ZERO2(x, y), fmul)(x, y)
+#define fdiv(x, y) __HOTC_TO_FLOAT(__HOTC_ZERO2(x, y), fdiv)(x, y)
+#define ffma(x, y, z) __HOTC_TO_FLOAT(__HOTC_ZERO2(x, y) + __HOTC_ZERO(z), ffma)(x, y, z)
+#define fsqrt(x) __HOTC_TO_FLOAT(__HOTC_ZERO(x), fsqrt)(x)
+#define dadd(x, y) daddl(x, y)
+#define dsub(x, y) dsubl(x, y)
+#define dmul(x, y) dmull(x, y)
+#define ddiv(x, y) ddivl(x, y)
+#define dfma(x, y, z) dfmal(x, y, z)
+#define dsqrt(x) dsqrtl(x)
+#endif
+
+#endif
