@@ -3,7 +3,8 @@
 //! A [`Unit`] that is to be reloaded remembers the state at its end, and where each body is. A
 //! body is compiled again in a copy of that state, rewound to the body's place. The result is a
 //! small module that replaces functions of the whole one, and never changes what its data means.
-//! Whatever might do so, and any error, is declined, and the caller compiles the whole file.
+//! Whatever might do so is declined, and the caller compiles the whole file. So is a file about
+//! which there is any message, since those are worded and ordered for the file as a whole.
 //!
 //! A patch has every body that differs from the unit's, so it replaces all earlier patches.
 
@@ -14,6 +15,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use hotc_ir::{Function, Module, SymbolId};
 
 use crate::Unit;
@@ -23,7 +25,7 @@ use crate::options::Options;
 use crate::parse::Parser;
 use crate::preprocess::{self, Event, Memory, Preprocessor};
 use crate::source::{Files, LineMove, Origin, Text};
-use crate::token::Location;
+use crate::token::{Location, Token, TokenKind};
 use crate::tree::Local;
 
 /// A patch may have this share of the unit's bodies, or this many bytes. Then a whole
@@ -80,7 +82,7 @@ pub struct Patch {
     /// The symbols that stand for one of the whole module's, with that one. Those that the patch
     /// defines replace its functions.
     pub shared: Vec<(SymbolId, SymbolId)>,
-    /// The function whose text this edit changed.
+    /// The whole module's function whose text this edit changed.
     pub edited: SymbolId,
     pub revision: Revision,
 }
@@ -89,7 +91,7 @@ pub struct Patch {
 struct Extent<'a> {
     /// The file as the unit has it.
     original: &'a Arc<Text>,
-    original_start: usize,
+    original_range: Range<usize>,
     range: Range<usize>,
     lines_moved: isize,
 }
@@ -106,10 +108,14 @@ impl Unit {
         files: &dyn Files,
         emit: &mut dyn FnMut(&mut Function),
     ) -> Option<Patch> {
-        let recall = self.recall.as_ref()?;
+        let recall = self.recall.as_ref().filter(|recall| recall.memory.is_reusable())?;
         let original = recall.memory.text_read_once(path)?;
         let new = Arc::new(preprocess::text_of(bytes, options).ok()?);
         let (revision, edited) = self.revise(recall, revision, original, new)?;
+        let sites = &recall.knowledge.sites;
+        if self.sources.may_be_in_argument(revision.bodies.keys().map(|&index| sites[index].open)) {
+            return None;
+        }
 
         let input = Preprocessor::recall(
             recall.memory.clone(),
@@ -131,7 +137,7 @@ impl Unit {
         }
         let mut check = parser.check;
         shared.extend(lasting::share_globals(&mut check, recall, module)?);
-        let edited = check.objects.globals[recall.knowledge.sites[edited].function].symbol?;
+        let edited = recall.knowledge.objects.globals[sites[edited].function].symbol?;
         let unit = check.into_unit(false);
         unit.module.is_some().then_some(Patch { unit, shared, edited, revision })
     }
@@ -165,6 +171,13 @@ impl Unit {
                 in_file(extent) && extent.range.start < start && removed.end < extent.range.end
             })
         })?;
+
+        // What follows on the last line would move to other columns.
+        let end = extents[edited].as_ref()?.range.end;
+        let rest_of_line = old_bytes[end..].split(|&byte| byte == b'\n').next()?;
+        if !rest_of_line.trim_ascii().is_empty() && !old_bytes[removed.end..end].contains(&b'\n') {
+            return None;
+        }
 
         let count_lines = |bytes| memchr::memchr_iter(b'\n', bytes).count() as isize;
         let lines =
@@ -224,7 +237,8 @@ impl Unit {
             }
             let range = original_start.wrapping_add_signed(moved.bytes)
                 ..(last + 1).wrapping_add_signed(moved.bytes + own.bytes);
-            Some(Extent { original, original_start, range, lines_moved: moved.lines })
+            let original_range = original_start..last + 1;
+            Some(Extent { original, original_range, range, lines_moved: moved.lines })
         };
         recall.knowledge.sites.iter().enumerate().map(extent).collect()
     }
@@ -239,9 +253,7 @@ impl Unit {
         revision: &Revision,
     ) -> Option<Counts> {
         let has_effect = |events: &[(Location, Event)], range: &Range<Location>| {
-            events
-                .iter()
-                .any(|(location, event)| *event == Event::Effect && range.contains(location))
+            events.iter().any(|(location, event)| *event != Event::Line && range.contains(location))
         };
         let old_range = site.open..site.close;
         if has_effect(&recall.memory.events, &old_range) {
@@ -252,20 +264,29 @@ impl Unit {
         let line_start =
             memchr::memrchr(b'\n', &bytes[..extent.range.start]).map_or(0, |at| at + 1);
         let text = Arc::new(Text::new(bytes[line_start..extent.range.end].to_vec()));
-        let origin = self.sources.spot(site.open)?.origin;
-        let lines_above = (extent.original.line_number(extent.original_start) - 1)
+        // A system header's function may have been inlined.
+        let origin = Some(self.sources.spot(site.open)?.origin).filter(|it| !it.is_system)?;
+        let lines_above = (extent.original.line_number(extent.original_range.start) - 1)
             .wrapping_add(extent.lines_moved as u32);
         let origin =
             Origin { line_shift: origin.line_shift.wrapping_add(lines_above), ..origin.clone() };
 
         let input = &mut parser.check.input;
         let old_macros = input.rewind(old_range);
+        let old_text = &extent.original.bytes()[extent.original_range.clone()];
+        // Read alone, a body that shares an `#if` with its surroundings gives an error.
+        if old_text.contains(&b'#') {
+            let old_text = Arc::new(Text::new(old_text.to_vec()));
+            let (_, range) = input.tokens_of(old_text, 0, origin.clone(), site.open);
+            input.rewind(range);
+        }
+        let first_event = input.events.len();
         let (tokens, range) =
             input.tokens_of(text, extent.range.start - line_start, origin, site.open);
         let last = input.sources.written_at(tokens.last()?.location)?.1;
         if line_start + last + 1 != extent.range.end
-            || has_effect(&input.events, &range)
-            || input.rewind(range) != old_macros
+            || input.rewind(range.clone()) != old_macros
+            || names_amended(&tokens, &recall.memory.events, site.open)
         {
             return None;
         }
@@ -274,8 +295,20 @@ impl Unit {
         let before = parser.check.counts();
         let is_one_body = parser.parse_again(site, tokens);
         parser.check.types.reveal(hidden);
-        (is_one_body && !parser.check.input.diagnostics.has_errors()).then_some(before)
+        let input = &parser.check.input;
+        let is_plain = !has_effect(&input.events[first_event..], &range);
+        (is_one_body && is_plain && input.diagnostics.is_empty()).then_some(before)
     }
+}
+
+/// Whether the tokens have a name of which more has become known since `start`.
+fn names_amended(tokens: &[Token], events: &[(Location, Event)], start: Location) -> bool {
+    let amended = events.iter().filter_map(|&(location, event)| match event {
+        Event::Amendment(name) if location > start => Some(name.0),
+        _ => None,
+    });
+    let amended: HashSet<_> = amended.collect();
+    tokens.iter().any(|token| token.kind == TokenKind::Identifier && amended.contains(&token.value))
 }
 
 impl Revision {

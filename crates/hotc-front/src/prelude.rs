@@ -70,8 +70,10 @@ impl Prelude {
             &mut keep,
         );
         parser.declarations();
-        let is_usable = parser.max_field_align == 0 && parser.check.input.diagnostics.is_empty();
         let memory = parser.check.input.memory();
+        let is_usable = parser.max_field_align == 0
+            && parser.check.input.diagnostics.is_empty()
+            && memory.is_reusable();
         let (input, types, knowledge) = parser.check.into_parts();
         let (names, sources, _) = input.finish();
         let opening = Opening {

@@ -246,6 +246,20 @@ impl SourceMap {
         Some((&segment.text, offset))
     }
 
+    /// Whether one of the rising `locations` may lie among the arguments of a macro. Such a macro
+    /// is named before the location, and expanded after it.
+    pub(crate) fn may_be_in_argument(&self, locations: impl Iterator<Item = Location>) -> bool {
+        let locations: Vec<_> = locations.collect();
+        let is_around = |expansion: &Expansion| {
+            let next = locations.partition_point(|&location| location < expansion.invocation);
+            locations.get(next).is_some_and(|&location| location < expansion.start)
+        };
+        let first = locations.first().map_or(0, |&first| self.expansions_up_to(first));
+        let is_full = self.expansions.len() == MAX_EXPANSIONS
+            || self.inserted(self.expansions.len()) > MAX_INSERTED / 2;
+        is_full || self.expansions[first..].iter().any(is_around)
+    }
+
     /// The locations of each stretch of a text, apart from the one being read.
     pub(crate) fn ranges_of(&self, text: &Arc<Text>) -> impl Iterator<Item = Range<Location>> {
         let stretches = self.segments.windows(2).filter(|pair| Arc::ptr_eq(&pair[0].text, text));

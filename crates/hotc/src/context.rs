@@ -5,12 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::compile::{self, FileSystem, Origin};
+use crate::compile::{self, FileSystem, Origin, Readings};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::link::Program;
 use crate::os::{self, Arguments};
-use crate::reload::{self, History};
-use crate::{Diagnostic, FunctionPointer, Options, Reload, Source};
+use crate::reload::History;
+use crate::{Diagnostic, FunctionPointer, Options, Source};
 
 /// One C program in memory: its code, its variables, and the symbols that it can see.
 ///
@@ -28,9 +28,11 @@ use crate::{Diagnostic, FunctionPointer, Options, Reload, Source};
 /// Dropping a context runs the script's `atexit` handlers and destructors, and frees its code and
 /// variables. No thread may run that code or use a pointer into the context afterwards.
 pub struct Context {
-    options: Options,
-    program: Program,
-    history: History,
+    pub(crate) options: Options,
+    pub(crate) program: Program,
+    pub(crate) history: History,
+    /// What the last sources read, if they did not join the program.
+    pub(crate) rejected: Readings,
     /// That of the sources that were compiled last.
     origin: Option<Arc<Origin>>,
 }
@@ -46,6 +48,7 @@ impl Context {
         Self {
             program: Program::new(options.front.is_reloadable),
             history: History::default(),
+            rejected: Readings::new(),
             origin: None,
             options,
         }
@@ -121,8 +124,11 @@ impl Context {
                 self.options.front.is_reloadable.then(|| Origin::current(&mut self.origin));
             let files = || origin.clone().map_or_else(FileSystem::new, FileSystem::from);
             let jobs: Vec<_> = sources.iter().map(|source| (source, files())).collect();
-            let (objects, warnings) = compile::compile_all(&self.options, &jobs)?;
+            let compiled = compile::compile_all(&self.options, &jobs);
+            self.rejected = jobs.iter().flat_map(|(_, files)| files.readings()).collect();
+            let (objects, warnings) = compiled?;
             self.program.add(objects).map_err(|error| error.after(&warnings))?;
+            self.rejected.clear();
             Ok(warnings)
         })
     }
@@ -201,46 +207,6 @@ impl Context {
         let main = self.program.look_up("main", true)?;
         // SAFETY: as the caller promises.
         unsafe { Ok(self.program.start(Some(Arguments::new(arguments))).call(main)) }
-    }
-
-    /// Compiles every source again whose file or headers have changed, and switches the program
-    /// over. Other threads may be running script code meanwhile.
-    ///
-    /// Every call that starts afterwards runs the new code, through old pointers too. Variables
-    /// keep their addresses and, unless they are `const`, their values. An edit that would make the
-    /// new code misread the program's state is [refused](ErrorKind::Refused). After any error the
-    /// old program goes on unchanged.
-    pub fn reload(&mut self) -> Result<Reload> {
-        self.reload_with(None)
-    }
-
-    /// Like [`Context::reload`], with new text for the source that was compiled as `name`.
-    ///
-    /// ```
-    /// let mut context = hotc::Context::new();
-    /// context.compile_str("count.c", "int count; int next(void) { return count += 1; }")?;
-    /// let next: extern "C" fn() -> i32 = unsafe { context.function("next")? };
-    /// assert_eq!(next(), 1);
-    ///
-    /// context.reload_str("count.c", "int count; int next(void) { return count += 10; }")?;
-    /// assert_eq!(next(), 11);
-    ///
-    /// assert!(context.reload_str("count.c", "int next(void) { oops }").is_err());
-    /// assert_eq!(next(), 21);
-    /// # Ok::<(), hotc::Error>(())
-    /// ```
-    pub fn reload_str(&mut self, name: impl Into<PathBuf>, text: &str) -> Result<Reload> {
-        self.reload_with(Some(&Source::text(name, text)))
-    }
-
-    fn reload_with(&mut self, replacement: Option<&Source>) -> Result<Reload> {
-        let Self { options, program, history, .. } = self;
-        let report = catch_panic(|| reload::reload(program, history, options, replacement))?;
-        if self.program.is_started() && !report.is_empty() {
-            // SAFETY: whoever started the program vouched for its later versions too.
-            unsafe { self.run_constructors() };
-        }
-        Ok(report)
     }
 }
 

@@ -39,6 +39,8 @@ pub enum ErrorKind {
     Busy,
     /// The context has nothing by that name.
     NotFound,
+    /// The system cannot watch the sources.
+    Watch,
     /// A bug in hotc.
     Internal,
 }

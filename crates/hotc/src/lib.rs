@@ -25,8 +25,11 @@ mod live;
 mod options;
 mod os;
 mod pointer;
+mod recompile;
 mod reload;
 mod source;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use hotc_front::diagnostic::{Diagnostic, Excerpt, MacroStep, Severity};
 pub use hotc_front::options::{Dialect, Standard, WarningLevel};
@@ -40,6 +43,8 @@ pub use os::Feature;
 pub use pointer::FunctionPointer;
 pub use reload::{Change, Reload};
 pub use source::Source;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]

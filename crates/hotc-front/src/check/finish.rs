@@ -15,7 +15,7 @@ impl Checker<'_> {
     pub fn into_unit(self, remembers: bool) -> Unit {
         let is_valid = !self.input.diagnostics.has_errors();
         let gathers_facts = is_valid && self.options.is_reloadable;
-        let memory = (remembers && is_valid).then(|| self.input.memory());
+        let memory = (remembers && self.input.diagnostics.is_empty()).then(|| self.input.memory());
         let (input, types, mut knowledge) = self.into_parts();
         let (names, sources, diagnostics) = input.finish();
         let objects = &mut knowledge.objects;

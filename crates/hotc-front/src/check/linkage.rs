@@ -7,6 +7,7 @@ use crate::attribute::{Attributes, Flags};
 use crate::names::Name;
 use crate::objects::{Global, GlobalId, State, Visibility};
 use crate::options::Standard;
+use crate::preprocess::Event;
 use crate::token::Location;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::TypeId;
@@ -25,9 +26,9 @@ impl Checker<'_> {
         };
         let is_static = specifiers.storage == Storage::Static || specifiers.is_constexpr;
         let visibility = if is_static { Visibility::Internal } else { Visibility::External };
-        let prior = self
-            .linked_global(name)
-            .filter(|&prior| self.redeclare(prior, specifiers, declaration, kind));
+        let prior = self.linked_global(name);
+        let known = prior.map(|prior| self.objects.globals[prior].outline());
+        let prior = prior.filter(|&prior| self.redeclare(prior, specifiers, declaration, kind));
         let id = prior.unwrap_or_else(|| {
             self.objects.globals.add(Global::new(Some(name), ty, kind, visibility, at))
         });
@@ -44,11 +45,15 @@ impl Checker<'_> {
         }
         if self.scopes.depth() > 0 {
             self.hidden_globals.insert(name, id);
+            self.input.events.push((at, Event::Effect));
         }
         self.objects.globals[id].is_constexpr |= specifiers.is_constexpr;
         self.add_attributes(id, attributes, at);
         if kind == SymbolKind::Function {
             self.add_inline(id, specifiers);
+        }
+        if known.is_some_and(|known| known != self.objects.globals[id].outline()) {
+            self.input.events.push((at, Event::Amendment(name)));
         }
         id
     }
@@ -245,6 +250,7 @@ impl Checker<'_> {
             id
         });
         self.scopes.declare(name, Binding::Global(id), at);
+        self.input.events.push((at, Event::Effect));
         self.node(ExprKind::Global(id), self.objects.globals[id].ty, at)
     }
 
@@ -253,5 +259,12 @@ impl Checker<'_> {
         if let Some(id) = self.linked_global(name) {
             self.objects.globals[id].flags.add(Flags::WEAK);
         }
+    }
+}
+
+impl Global {
+    /// What a further declaration may change for the code that uses it.
+    fn outline(&self) -> (TypeId, Flags, u32, bool) {
+        (self.ty, self.flags, self.align, self.format.is_some())
     }
 }

@@ -246,6 +246,10 @@ impl Checker<'_> {
     pub fn finish_enum(&mut self, builder: EnumBuilder, attributes: &Attributes, at: Location) {
         let EnumBuilder { ty, members, repeats } = builder;
         let TypeKind::Enum(id) = self.types[ty].kind else { return };
+        // A body has seen it incomplete.
+        if self.sites.last().is_some_and(|site| (id.0 as usize) < site.after.enums) {
+            self.input.events.push((at, crate::preprocess::Event::Unrepeatable));
+        }
         let values: Vec<_> =
             members.iter().map(|&(name, id)| (name, self.constants[id].0.get())).collect();
         if values.is_empty() {

@@ -1,9 +1,9 @@
 //! Makes sure that a patch changes nothing that outlasts a call, and ties it to its whole module.
 //!
 //! A body's own types may describe blocks on the heap, and its static locals hold state. Both must
-//! be as they were. Only a table of label addresses is new with every body.
+//! be as they were, which a table of label addresses never is.
 
-use hotc_ir::{Data, Definition, Index, Module, Pointee, SymbolId, SymbolKind};
+use hotc_ir::{Data, Definition, Index, Module, Pointee, SymbolId};
 
 use super::{Counts, Recall, Site};
 use crate::check::Checker;
@@ -39,7 +39,7 @@ pub fn match_up(
         .take(site.after.globals)
         .skip(site.before.globals)
         .filter(|old| is_static_local(old));
-    let (mut shared, mut has_label_table, mut has_pointers) = (Vec::new(), false, false);
+    let mut shared = Vec::new();
     for new in check
         .objects
         .globals
@@ -52,18 +52,12 @@ pub fn match_up(
             (old.link_name, old.kind, old.flags) == (new.link_name, new.kind, new.flags)
         })?;
         let (was, is) = (Defined::of(whole, old)?, Defined::of(&check.objects.module, new)?);
-        if was.has_labels() && is.has_labels() {
-            has_label_table = true;
-            continue;
-        }
         if !pairing.types_match(old.ty, new.ty) || !was.is_like(&is, check, recall) {
             return None;
         }
-        has_pointers |= is.data.relocations.len > 0;
         shared.push((new.symbol?, old.symbol?));
     }
-    // A pointer might lead to the old table.
-    if old_statics.next().is_some() || has_label_table && has_pointers {
+    if old_statics.next().is_some() {
         return None;
     }
     for &(symbol, _) in &shared {
@@ -79,15 +73,7 @@ pub fn share_globals(check: &mut Checker, recall: &Recall, whole: &Module) -> Op
     for index in 0..check.objects.globals.len() {
         let global = &mut check.objects.globals[GlobalId::new(index)];
         let Some(symbol) = global.symbol else { continue };
-        let Some(old) = old_globals.get(index) else {
-            // A declaration in the body may disagree with one further down, which was not seen.
-            if global.visibility != Visibility::Private
-                && old_globals.iter().any(|old| old.name == global.name)
-            {
-                return None;
-            }
-            continue;
-        };
+        let Some(old) = old_globals.get(index) else { continue };
         let is_defined_here = check.objects.module.symbols[symbol].definition != Definition::Import;
         match old.symbol.filter(|&old| whole.symbols[old].definition != Definition::Import) {
             // Its value is needed as a constant, and is in the other module.
@@ -179,10 +165,6 @@ impl<'a> Defined<'a> {
             let (Pointee::Symbol(to) | Pointee::Distance { to, .. }) = relocation.pointee;
             ((relocation.offset, relocation.addend), to)
         })
-    }
-
-    fn has_labels(&self) -> bool {
-        self.pointers().any(|(_, to)| self.module.symbols[to].kind == SymbolKind::Label)
     }
 
     fn contents(&self) -> impl PartialEq {

@@ -64,6 +64,9 @@ impl Preprocessor<'_> {
     pub(super) fn expand_dynamic(&mut self, name: Token, dynamic: Dynamic) -> Option<Token> {
         match dynamic {
             Dynamic::Line => self.events.push((name.location, Event::Line)),
+            Dynamic::Date | Dynamic::Time | Dynamic::Timestamp | Dynamic::BaseFile => {
+                self.events.push((name.location, Event::Unrepeatable));
+            }
             Dynamic::Counter
             | Dynamic::Pragma
             | Dynamic::IncludeLevel

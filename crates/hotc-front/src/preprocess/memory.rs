@@ -40,12 +40,20 @@ pub enum Event {
     Line,
     /// It affects what follows, or reads another file.
     Effect,
+    /// It declares the name again, and says more of it than was known.
+    Amendment(Name),
+    /// No later compilation may build on this one, as when it has read the clock.
+    Unrepeatable,
 }
 
 /// A `#define` by the text of its line, or an `#undef`.
 pub type MacroEdit = (Name, Option<Vec<u8>>);
 
 impl Memory {
+    pub fn is_reusable(&self) -> bool {
+        self.events.iter().all(|&(_, event)| event != Event::Unrepeatable)
+    }
+
     pub fn main_text(&self) -> Option<Arc<Text>> {
         Some(self.opened.files[self.reading.main?].text.clone())
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hotc_front::source::{self, Files, SPARE_CAPACITY};
 
-use super::inputs::{Inputs, Reading};
+use super::inputs::{Inputs, Reading, Readings};
 use super::preludes::Preludes;
 use crate::{Source, os};
 
@@ -20,7 +20,7 @@ const MAX_FILE_SIZE: usize = 1 << 30;
 pub struct FileSystem {
     /// With one, a record is kept of what is read.
     origin: Option<Arc<Origin>>,
-    readings: Mutex<Vec<Arc<Reading>>>,
+    readings: Mutex<Readings>,
 }
 
 /// What the reloadable sources that were compiled from one working directory share.
@@ -57,9 +57,9 @@ impl FileSystem {
         }
     }
 
-    /// Hands over the record, if one was kept.
+    /// The record, if one was kept.
     pub fn inputs(&self, source: &Source) -> Option<Inputs> {
-        let (origin, readings) = (self.origin.clone()?, self.take_readings());
+        let (origin, readings) = (self.origin.clone()?, self.readings());
         Some(Inputs { source: source.clone(), revision: Default::default(), origin, readings })
     }
 
@@ -72,8 +72,8 @@ impl FileSystem {
         Self { origin: self.origin.clone(), ..Self::new() }
     }
 
-    pub(super) fn take_readings(&self) -> Vec<Arc<Reading>> {
-        std::mem::take(&mut self.readings.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn readings(&self) -> Readings {
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub(super) fn add_readings(&self, readings: impl IntoIterator<Item = Arc<Reading>>) {

@@ -25,14 +25,16 @@ pub struct Inputs {
     /// The edits that have been patched in since it was compiled as a whole.
     pub revision: Revision,
     pub(super) origin: Arc<Origin>,
-    pub(super) readings: Vec<Arc<Reading>>,
+    pub readings: Readings,
 }
 
+pub type Readings = Vec<Arc<Reading>>;
+
 /// One attempt to read a file.
-pub(super) struct Reading {
+pub struct Reading {
     /// As the preprocessor asked for it, and in full.
     name: PathBuf,
-    path: PathBuf,
+    pub path: PathBuf,
     limit: usize,
     /// `None` if the file could not be read: a header that appears later may hide another.
     digest: Option<u64>,
@@ -107,7 +109,7 @@ impl Survey {
         !self.are_current(&inputs.readings)
     }
 
-    pub(super) fn are_current(&mut self, readings: &[Arc<Reading>]) -> bool {
+    pub fn are_current(&mut self, readings: &[Arc<Reading>]) -> bool {
         readings.iter().all(|reading| self.is_current(reading))
     }
 
@@ -127,29 +129,28 @@ impl Survey {
     /// The change to a module's inputs, if just one file has changed. `replacement` is the text
     /// that stands in for its main file now.
     pub fn only_edit(&mut self, inputs: &Inputs, replacement: Option<&Source>) -> Option<Edit> {
+        use source::Source::Text;
         let mut changed =
             (0..inputs.readings.len()).filter(|&index| !self.is_current(&inputs.readings[index]));
         let (first, second) = (changed.next(), changed.next());
-        let mut inputs = inputs.clone();
-        let (name, bytes) =
-            match (first, second, replacement.map(|source| &source.0), &inputs.source.0) {
-                (
-                    None,
-                    _,
-                    Some(source::Source::Text { name, bytes }),
-                    source::Source::Text { .. },
-                ) => {
-                    inputs.source = Source::text(name, bytes.clone());
-                    (name.clone(), bytes.clone())
-                }
-                (Some(index), None, None, _) => {
-                    let old = inputs.readings[index].clone();
-                    let finding = self.finding(&old);
-                    inputs.readings[index] = finding.reading.clone();
-                    (old.name.clone(), finding.bytes.take()?)
-                }
-                _ => return None,
-            };
-        Some(Edit { name, bytes, inputs })
+        let Inputs { source, revision, origin, readings } = inputs;
+        let (mut source, mut readings) = (source, readings.clone());
+        let (name, bytes) = match (first, second, replacement, &source.0) {
+            (None, _, Some(new @ Source(Text { name, bytes })), Text { .. }) => {
+                source = new;
+                (name.clone(), bytes.clone())
+            }
+            (Some(index), None, None, _) => {
+                let old = &inputs.readings[index];
+                // The bytes are taken. Another module that has this header reads it again.
+                self.finding(old);
+                let Finding { reading, bytes } = self.0.remove(&(old.path.clone(), old.limit))?;
+                readings[index] = reading;
+                (old.name.clone(), bytes?)
+            }
+            _ => return None,
+        };
+        let (source, revision, origin) = (source.clone(), revision.clone(), origin.clone());
+        Some(Edit { name, bytes, inputs: Inputs { source, revision, origin, readings } })
     }
 }

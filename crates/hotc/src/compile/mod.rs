@@ -3,6 +3,7 @@
 //! Several sources compile side by side, biggest first. A core that is left over takes the back
 //! end of a large source (see [`pipeline`]). Every thread has ended when the objects are returned.
 
+mod again;
 mod backend;
 mod exposure;
 mod files;
@@ -20,8 +21,11 @@ use hotc_codegen::Code;
 use hotc_front::Unit;
 use hotc_ir::{Function, Module, Position, SymbolId};
 
+pub use again::{Outcome, Patch, Recompiled, Snapshot};
 pub use files::{FileSystem, Origin};
-pub use inputs::{Inputs, Survey};
+#[cfg(feature = "watch")]
+pub use inputs::Survey;
+pub use inputs::{Inputs, Readings};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Diagnostic, Options, Severity, Source};
@@ -111,12 +115,19 @@ fn compile(
     cores: &Cores,
     observe: &mut dyn FnMut(&Function),
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (mut unit, backend) =
+    let (unit, backend) =
         pipeline::run(Backend::new(options), cores, observe, |emit| match files.preludes() {
             Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
             None => hotc_front::compile(source.0.clone(), &options.front, files, emit),
         });
-    let Backend { code, errors, exposure, .. } = backend;
+    assemble(unit, backend, files.inputs(source))
+}
+
+fn assemble(
+    mut unit: Unit,
+    Backend { code, errors, exposure, .. }: Backend,
+    inputs: Option<Inputs>,
+) -> (Option<Object>, Vec<Diagnostic>) {
     let mut diagnostics = std::mem::take(&mut unit.diagnostics);
     let module = unit.module.take().filter(|_| errors.is_empty());
     diagnostics.extend(errors.into_iter().map(|error| {
@@ -127,7 +138,7 @@ fn compile(
         code,
         unit: Arc::new(unit),
         exposed: exposure.map(|exposure| exposure.symbols()).unwrap_or_default(),
-        inputs: files.inputs(source),
+        inputs,
     });
     (object, diagnostics)
 }

@@ -8,7 +8,7 @@ use hotc_front::source::{Files, Source};
 use hotc_ir::Function;
 
 use super::files::FileSystem;
-use super::inputs::{Reading, Survey};
+use super::inputs::{Readings, Survey};
 use crate::Options;
 
 /// One for SDL.h takes about 2 MB.
@@ -20,7 +20,7 @@ pub struct Preludes(Mutex<Vec<Arc<Kept>>>);
 
 struct Kept {
     prelude: Prelude,
-    readings: Vec<Arc<Reading>>,
+    readings: Readings,
 }
 
 impl Preludes {
@@ -49,7 +49,7 @@ impl Preludes {
         let make = || {
             let files = files.beside();
             let prelude = Prelude::new(&opening, options, &files)?;
-            Some(Arc::new(Kept { prelude, readings: files.take_readings() }))
+            Some(Arc::new(Kept { prelude, readings: files.readings() }))
         };
         let Some(kept) = self.take(&opening).or_else(make) else {
             return hotc_front::compile(opening.into_source(), options, files, emit);

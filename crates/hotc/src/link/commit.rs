@@ -12,26 +12,13 @@ use crate::live::{CodeUnit, Live};
 
 impl Program {
     pub(super) fn commit(&mut self, plan: Plan, updates: Vec<Update>) {
-        let Plan { modules, placements, globals, thread_locals, layout, .. } = plan;
         let live = self.live().clone();
-        self.thread_locals.extend(thread_locals);
-        for (&(module, ref linked), placement) in modules.iter().zip(&placements) {
-            let bindings = self.is_reloadable.then(|| linked.bindings.clone()).unwrap_or_default();
-            let unit =
-                CodeUnit { module, object: linked.object.clone(), bindings, base: placement.code };
-            self.collector.add(&live, unit);
-        }
-        self.switch_over(&live, &layout, updates);
+        let Plan { modules, globals, layout, .. } = self.enter(plan, updates);
 
         let homes = modules.iter().flat_map(|(_, linked)| linked.functions());
         let replaces = modules.iter().any(|&(index, _)| index < self.modules.len());
         let surviving: HashSet<_> = homes.take_while(|_| replaces).map(|it| it.1.slot).collect();
         for (index, linked) in modules {
-            if self.is_reloadable {
-                for symbol in linked.exposed_symbols() {
-                    note_holder(&mut self.holders, linked.bindings[symbol].address, Holder::Script);
-                }
-            }
             self.unstarted.push(index);
             let Some(place) = self.modules.get_mut(index) else {
                 self.modules.push(linked);
@@ -49,10 +36,33 @@ impl Program {
             }
         }
         self.globals.extend(globals);
+        self.finish(&live, layout);
+    }
+
+    /// Lets the planned code run.
+    pub(super) fn enter(&mut self, mut plan: Plan, updates: Vec<Update>) -> Plan {
+        let live = self.live().clone();
+        self.thread_locals.extend(plan.thread_locals.drain(..));
+        for (&(module, ref linked), placement) in plan.modules.iter().zip(&plan.placements) {
+            let bindings = self.is_reloadable.then(|| linked.bindings.clone()).unwrap_or_default();
+            let unit =
+                CodeUnit { module, object: linked.object.clone(), bindings, base: placement.code };
+            self.collector.add(&live, unit);
+            if self.is_reloadable {
+                for symbol in linked.exposed_symbols() {
+                    note_holder(&mut self.holders, linked.bindings[symbol].address, Holder::Script);
+                }
+            }
+        }
+        self.switch_over(&live, &plan.layout, updates);
+        plan
+    }
+
+    pub(super) fn finish(&mut self, live: &Live, layout: Layout) {
         if self.is_reloadable {
             self.keep(layout);
-            self.collector.finish_commit(&live);
-            self.collect(&live);
+            self.collector.finish_commit(live);
+            self.collect(live);
         }
     }
 

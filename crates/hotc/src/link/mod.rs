@@ -12,6 +12,7 @@
 mod commit;
 mod imports;
 mod lasting;
+mod patch;
 mod plan;
 mod thunks;
 mod write;
@@ -64,6 +65,8 @@ pub struct Linked {
     /// What each symbol means. This differs from its home for an import, and for a weak definition
     /// that lost. An import that nothing refers to is left empty.
     pub bindings: Table<SymbolId, Binding>,
+    /// Newer bodies for some of its functions, with types and facts of their own.
+    pub patch: Option<Box<Linked>>,
 }
 
 /// An object on its way in.

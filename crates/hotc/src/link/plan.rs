@@ -67,6 +67,8 @@ type Winners<'a> = HashMap<&'a str, (usize, SymbolId)>;
 struct Planner<'a> {
     program: &'a Program,
     arrivals: &'a [Arrival],
+    /// The arrivals add to their modules, and do not replace them.
+    are_patches: bool,
     replaced: HashSet<usize>,
     layout: Layout,
     thread_locals: Vec<(usize, Arc<ThreadLocal>)>,
@@ -78,6 +80,10 @@ struct Planner<'a> {
 
 impl Program {
     pub fn plan(&mut self, arrivals: Vec<Arrival>) -> Result<Plan> {
+        self.plan_as(arrivals, false)
+    }
+
+    pub(super) fn plan_as(&mut self, arrivals: Vec<Arrival>, are_patches: bool) -> Result<Plan> {
         let extent = match &mut self.arena {
             Some(arena) => arena.extent(),
             empty => empty.insert(Arena::new().map_err(super::write::no_memory)?).extent(),
@@ -85,14 +91,16 @@ impl Program {
         let code_room = self.arena.as_ref().map(Arena::code_room).unwrap_or_default();
         self.live.get_or_insert_with(|| Arc::new(Live::new(code_room, self.is_reloadable)));
         for old in arrivals.iter().filter_map(|arrival| self.modules.get(arrival.module)) {
-            self.lasting.offer_literals(old);
+            // An earlier patch has offered the whole module's.
+            self.lasting.offer_literals(old.patch.as_deref().unwrap_or(old));
         }
         let (slots, bodies, redirects, stubs, functions, thunks) = Default::default();
         let spare_stubs = self.lasting.spare_stubs.clone();
         let mut planner = Planner {
             program: self,
             arrivals: &arrivals,
-            replaced: arrivals.iter().map(|arrival| arrival.module).collect(),
+            are_patches,
+            replaced: arrivals.iter().filter(|_| !are_patches).map(|it| it.module).collect(),
             layout: Layout {
                 extent,
                 slots,
@@ -108,7 +116,7 @@ impl Program {
             helpers: vec![Binding::default(); Helper::ALL.len()],
             errors: Vec::new(),
         };
-        let winners = planner.choose_definitions();
+        let winners = if are_patches { Winners::new() } else { planner.choose_definitions() };
         let (code, mut homes): (Vec<_>, Vec<_>) =
             arrivals.iter().map(|arrival| planner.place(arrival)).unzip();
         let filled_end = planner.layout.extent.data_end();
@@ -140,7 +148,10 @@ impl Program {
                 let Arrival { module, object, mut inherited } = arrival;
                 inherited.extend(shared);
                 let object = Arc::new(object);
-                ((module, Linked { object, homes, bindings }), Placement { code, inherited })
+                (
+                    (module, Linked { object, homes, bindings, patch: None }),
+                    Placement { code, inherited },
+                )
             })
             .unzip();
         Ok(Plan { modules, placements, globals, helpers, thread_locals, layout, filled_end })
@@ -208,7 +219,9 @@ impl<'a> Planner<'a> {
                     self.layout.redirects.push((home.slot, body));
                     home
                 }
-                None if self.program.is_reloadable => self.layout.add_stub(body),
+                None if self.program.is_reloadable && !self.are_patches => {
+                    self.layout.add_stub(body)
+                }
                 None => Binding::direct(body),
             };
         }
@@ -298,7 +311,7 @@ impl<'a> Planner<'a> {
         winners: &Winners,
         homes: &[Table<SymbolId, Binding>],
     ) -> Table<SymbolId, Binding> {
-        let object = &self.arrivals[arrival].object;
+        let Arrival { object, inherited, .. } = &self.arrivals[arrival];
         let is_referenced = self.find_references(object);
         let mut bindings = homes[arrival].clone();
         for (id, symbol) in object.module.symbols.entries() {
@@ -314,7 +327,10 @@ impl<'a> Planner<'a> {
             let linked =
                 || self.linked_definition(name).map(|(at, id)| (&*at.object, id, at.homes[id]));
             bindings[id] = match arrived.or_else(linked) {
-                _ if symbol.linkage == Linkage::Local => self.undefined(object, id),
+                _ if symbol.linkage == Linkage::Local => match inherited.get(&id) {
+                    Some(inherited) => inherited.home,
+                    None => self.undefined(object, id),
+                },
                 Some((definer, definition, home)) => {
                     self.check_kinds((object, id), (definer, definition));
                     home

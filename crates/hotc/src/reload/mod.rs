@@ -12,59 +12,22 @@ mod removal;
 mod report;
 mod types;
 
-use std::path::PathBuf;
-
 use hashbrown::HashMap;
 
 pub use report::{Change, Reload};
 
-use crate::compile::{self, Object, Survey};
+use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result, unplaced};
 use crate::link::Program;
-use crate::{Diagnostic, Options, Severity, Source};
+use crate::{Diagnostic, Severity};
 use types::Layouts;
 
 /// What reloads remember of the versions before a module's current one.
 #[derive(Default)]
 pub struct History(HashMap<usize, Layouts>);
 
-/// Reloads the modules whose files have changed, and the one that `replacement` names.
-pub fn reload(
-    program: &mut Program,
-    history: &mut History,
-    options: &Options,
-    replacement: Option<&Source>,
-) -> Result<Reload> {
-    if !options.front.is_reloadable {
-        return Err(Error::message(ErrorKind::Refused, "this context was made not reloadable"));
-    }
-    let inputs = program.modules.iter().filter_map(|linked| linked.object.inputs.as_ref());
-    let inputs: Vec<_> = inputs.collect();
-    let find = |new: &Source| {
-        let found = inputs.iter().rposition(|old| old.source.name() == new.name());
-        let missing = || format!("no source named '{}' was compiled", new.name().display());
-        found.ok_or_else(|| Error::message(ErrorKind::NotFound, missing()))
-    };
-    let replaced = replacement.map(find).transpose()?;
-
-    let (mut survey, mut modules, mut jobs) = (Survey::default(), Vec::new(), Vec::new());
-    for (module, inputs) in inputs.into_iter().enumerate() {
-        let replacement = replacement.filter(|_| replaced == Some(module));
-        if replacement.is_some() || survey.has_changed(inputs) {
-            modules.push(module);
-            jobs.push((replacement.unwrap_or(&inputs.source), inputs.file_system()));
-        }
-    }
-    if jobs.is_empty() {
-        return Ok(Reload::default());
-    }
-    let sources: Vec<PathBuf> = jobs.iter().map(|(source, _)| source.name().into()).collect();
-    let (objects, warnings) = compile::compile_all(options, &jobs)?;
-    let changes = replace(program, history, modules.into_iter().zip(objects).collect());
-    Ok(Reload { sources, changes: changes.map_err(|error| error.after(&warnings))?, warnings })
-}
-
-fn replace(
+/// Each object comes with the place of the module that it replaces.
+pub fn replace(
     program: &mut Program,
     history: &mut History,
     objects: Vec<(usize, Object)>,

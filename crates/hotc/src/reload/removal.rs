@@ -51,7 +51,7 @@ pub fn check(
         let replaced: HashSet<_> = plan.modules.iter().map(|&(module, _)| module).collect();
         let staying =
             program.modules.iter().enumerate().filter(|(index, _)| !replaced.contains(index));
-        for (_, user) in staying {
+        for user in staying.flat_map(|(_, linked)| linked.parts()) {
             for (id, binding) in user.bindings.entries() {
                 if let Some(what) =
                     lost_globals.get(&(user.object.module.name(id), binding.address))

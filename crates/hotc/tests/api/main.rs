@@ -1,9 +1,12 @@
 //! The library, tested through its public interface.
 
 mod context;
+mod incremental;
 mod link;
 mod refusal;
 mod reload;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::fs;
 use std::path::PathBuf;

@@ -30,7 +30,7 @@ fn stored_pointers_lead_to_new_code_of_static_functions() {
     assert_eq!(run(), 11);
     let report = edit(&mut context, text, "return 1;", "return 2;");
     assert_eq!(run(), 21);
-    assert_eq!(names(&report, Change::Replaced), ["run", "value"]);
+    assert_eq!(names(&report, Change::Replaced), ["value"]);
     assert_eq!(function(&mut context, "run") as usize, run as usize);
 }
 

@@ -1,0 +1,99 @@
+//! The way from changed sources to a reload: compile what has changed, and commit that.
+
+use std::path::PathBuf;
+
+use hotc_ir::Definition;
+
+use crate::compile::{Outcome, Patch, Recompiled, Snapshot};
+use crate::error::{Error, ErrorKind, Result, catch_panic};
+use crate::{Change, Context, Reload, Source, reload};
+
+impl Context {
+    /// Compiles every source again whose file or headers have changed, and switches the program
+    /// over. Other threads may be running script code meanwhile.
+    ///
+    /// Every call that starts afterwards runs the new code, through old pointers too. Variables
+    /// keep their addresses and, unless they are `const`, their values. An edit that would make the
+    /// new code misread the program's state is [refused](ErrorKind::Refused). After any error the
+    /// old program goes on unchanged.
+    pub fn reload(&mut self) -> Result<Reload> {
+        self.reload_with(None)
+    }
+
+    /// Like [`Context::reload`], with new text for the source that was compiled as `name`.
+    ///
+    /// ```
+    /// let mut context = hotc::Context::new();
+    /// context.compile_str("count.c", "int count; int next(void) { return count += 1; }")?;
+    /// let next: extern "C" fn() -> i32 = unsafe { context.function("next")? };
+    /// assert_eq!(next(), 1);
+    ///
+    /// context.reload_str("count.c", "int count; int next(void) { return count += 10; }")?;
+    /// assert_eq!(next(), 11);
+    ///
+    /// assert!(context.reload_str("count.c", "int next(void) { oops }").is_err());
+    /// assert_eq!(next(), 21);
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    pub fn reload_str(&mut self, name: impl Into<PathBuf>, text: &str) -> Result<Reload> {
+        self.reload_with(Some(&Source::text(name, text)))
+    }
+
+    fn reload_with(&mut self, replacement: Option<&Source>) -> Result<Reload> {
+        self.require_reloadable()?;
+        let mut may_patch = true;
+        loop {
+            let snapshot = Snapshot::of(&self.program);
+            let recompiled =
+                snapshot.recompile(&self.options, replacement, may_patch, &mut Vec::new())?;
+            match self.commit_recompiled(recompiled)? {
+                Some(report) => return Ok(report),
+                None => may_patch = false,
+            }
+        }
+    }
+
+    pub(crate) fn require_reloadable(&self) -> Result<()> {
+        let refusal = || Error::message(ErrorKind::Refused, "this context was made not reloadable");
+        self.options.front.is_reloadable.then_some(()).ok_or_else(refusal)
+    }
+
+    /// `None` if a patch does not link. Compiling its whole file then finds the words for that.
+    pub(crate) fn commit_recompiled(&mut self, recompiled: Recompiled) -> Result<Option<Reload>> {
+        let Recompiled { sources, warnings, outcome } = recompiled;
+        let changes = match outcome {
+            Outcome::Unchanged => return Ok(Some(Reload::default())),
+            Outcome::Patches(patches) => match catch_panic(|| self.apply_patches(patches)) {
+                Ok(changes) => changes,
+                Err(_) => return Ok(None),
+            },
+            Outcome::Modules(objects) => {
+                catch_panic(|| reload::replace(&mut self.program, &mut self.history, objects))
+                    .map_err(|error| error.after(&warnings))?
+            }
+        };
+        if self.program.is_started() {
+            // SAFETY: whoever started the program vouched for its later versions too.
+            unsafe { self.run_constructors() };
+        }
+        Ok(Some(Reload { sources, changes, warnings }))
+    }
+
+    fn apply_patches(&mut self, patches: Vec<(usize, Patch)>) -> Result<Vec<(String, Change)>> {
+        let mut changes = Vec::new();
+        for (module, patch) in &patches {
+            let whole = &self.program.modules[*module].object;
+            changes.push((whole.module.name(patch.edited).to_owned(), Change::Replaced));
+            let symbols = &whole.module.symbols;
+            let is_variable = |id| matches!(symbols[id].definition, Definition::Data(_));
+            changes.extend(whole.definitions().filter(|&(id, _)| is_variable(id)).map(
+                |(id, name)| {
+                    let is_hotswap = whole.unit.facts.is_hotswap(id);
+                    (name.to_owned(), if is_hotswap { Change::Reset } else { Change::Kept })
+                },
+            ));
+        }
+        self.program.add_patches(patches)?;
+        Ok(changes)
+    }
+}
