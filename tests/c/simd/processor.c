@@ -18,4 +18,3 @@ int main(void) {
     if (__get_cpuid(0x80000001, &a, &b, &c, &d) && d >> 27 & 1) CHECK(__rdtscp(&a) >= before);
     return 0;
 }
-/root/.pyenv/libexec/pyenv-hooks: line 24: enable: cannot open shared object /root/.pyenv/libexec/pyenv-realpath.dylib: /root/.pyenv/libexec/pyenv-realpath.dylib: cannot open shared object file: No such file or directory
