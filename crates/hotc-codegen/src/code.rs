@@ -50,6 +50,8 @@ pub enum RelocationKind {
     Call,
     /// A load from a slot, which the linker may relax to computing the address.
     LoadAddress,
+    /// A comparison of the body in the target's cell with the body that the field is in.
+    Body,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,6 +142,12 @@ impl Code {
         self.labels.clear();
         self.relocations.clear();
         self.positions.clear();
+    }
+
+    /// The function whose instructions include the one at `offset`.
+    pub fn function_at(&self, offset: u32) -> Option<FunctionCode> {
+        let after = self.functions.partition_point(|function| function.offset <= offset);
+        self.functions[..after].last().copied().filter(|it| offset < it.offset + it.size)
     }
 
     /// The place in the source that the instruction at `offset` comes from.

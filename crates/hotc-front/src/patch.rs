@@ -8,6 +8,7 @@
 //!
 //! A patch has every body that differs from the unit's, so it replaces all earlier patches.
 
+mod inlined;
 mod lasting;
 
 use std::collections::BTreeMap;
@@ -15,9 +16,12 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use hotc_ir::{Function, Module, SymbolId};
 
+pub use inlined::Inlined;
+
+use self::inlined::Inlinings;
 use crate::Unit;
 use crate::check::{Checker, Knowledge};
 use crate::objects::GlobalId;
@@ -98,10 +102,11 @@ struct Extent<'a> {
 
 impl Unit {
     /// Compiles what it takes to give the file at `path` the contents `bytes`, unless that takes
-    /// a whole compilation. `module` is the unit's own, and `revision` that of its last patch.
+    /// a whole compilation. `module` is the unit's own, with what was inlined in it in order, and
+    /// `revision` that of its last patch.
     pub fn patch(
         &self,
-        module: &Module,
+        (module, inlined): (&Module, &[Inlined]),
         revision: &Revision,
         (path, bytes): (&Path, Vec<u8>),
         options: &Options,
@@ -111,7 +116,7 @@ impl Unit {
         let recall = self.recall.as_ref().filter(|recall| recall.memory.is_reusable())?;
         let original = recall.memory.text_read_once(path)?;
         let new = Arc::new(preprocess::text_of(bytes, options).ok()?);
-        let (revision, edited) = self.revise(recall, revision, original, new)?;
+        let (revision, edited) = self.revise(recall, revision, original, new, inlined)?;
         let sites = &recall.knowledge.sites;
         if self.sources.may_be_in_argument(revision.bodies.keys().map(|&index| sites[index].open)) {
             return None;
@@ -125,8 +130,10 @@ impl Unit {
             files,
         );
         let knowledge = recall.knowledge.for_patch();
+        let mut functions = Vec::new();
+        let mut keep = |function: &mut Function| functions.push(std::mem::take(function));
         let mut parser =
-            Parser::new(Checker::recall(input, options, self.types.clone(), knowledge), emit);
+            Parser::new(Checker::recall(input, options, self.types.clone(), knowledge), &mut keep);
         let mut shared = Vec::new();
         let extents = self.extents(recall, &revision);
         for &index in revision.bodies.keys().rev() {
@@ -138,7 +145,12 @@ impl Unit {
         let mut check = parser.check;
         shared.extend(lasting::share_globals(&mut check, recall, module)?);
         let edited = recall.knowledge.objects.globals[sites[edited].function].symbol?;
+        let symbol = |&index: &usize| check.objects.globals[sites[index].function].symbol;
+        let order: HashMap<_, _> = revision.bodies.keys().map(symbol).zip(1..).collect();
         let unit = check.into_unit(false);
+        // As in the whole: the headers' inline functions, and then the bodies from first to last.
+        functions.sort_by_key(|function| order.get(&Some(function.symbol)).copied().unwrap_or(0));
+        functions.iter_mut().for_each(emit);
         unit.module.is_some().then_some(Patch { unit, shared, edited, revision })
     }
 
@@ -159,6 +171,7 @@ impl Unit {
         revision: &Revision,
         original: &Arc<Text>,
         new: Arc<Text>,
+        inlined: &[Inlined],
     ) -> Option<(Revision, usize)> {
         let (old_bytes, new_bytes) = (revision.current(original).bytes(), new.bytes());
         let (start, kept_at_end) = common_ends(old_bytes, new_bytes);
@@ -187,6 +200,7 @@ impl Unit {
         growth.bytes += added.len() as isize - removed.len() as isize;
         growth.lines += lines;
 
+        let mut changed = vec![edited];
         let (sites, edited_end) = (&recall.knowledge.sites, recall.knowledge.sites[edited].close);
         for &(location, _) in recall.memory.events.iter().filter(|&&(location, event)| {
             lines != 0 && event == Event::Line && location > edited_end
@@ -195,8 +209,15 @@ impl Unit {
             {
                 let index = sites.partition_point(|site| site.close < location);
                 sites.get(index).filter(|site| site.open <= location)?;
-                next.bodies.entry(index).or_default();
+                changed.push(index);
             }
+        }
+        let inlinings = Inlinings::new(recall, inlined);
+        changed.extend(inlinings.callers(&changed)?);
+        let is_own = |&index: &usize| extents[index].is_some() && !self.sources.is_system(sites[index].open);
+        changed.extend(inlinings.callees(&changed).into_iter().filter(is_own));
+        for index in changed {
+            next.bodies.entry(index).or_default();
         }
         let size = |index: usize| extents[index].as_ref().map_or(0, |extent| extent.range.len());
         let allowed =

@@ -158,7 +158,7 @@ impl Function {
             | Atomic { ty, .. }
             | CompareExchange { ty, .. } => ty,
             Compare { ty, .. } if ty.is_vector() => ty,
-            Compare { .. } | Overflows { .. } => Type::I32,
+            Compare { .. } | Overflows { .. } | IsReplaced => Type::I32,
             Address(_) | ThreadLocal(_) | StackAlloc { .. } | StackSave | FrameAddress => Type::I64,
             Call { site, .. } | Machine { site, .. } => scalar(self.calls[site].result)?,
             VaArg { ty, .. } => scalar(ty)?,
@@ -197,7 +197,7 @@ impl Inst {
         use Inst::*;
         match self {
             Label(_) | Jump(_) | Trap | Fence | ThreadLocal(_) | StackSave | FrameAddress => {}
-            Machine { .. } | Asm(_) => {}
+            IsReplaced | Machine { .. } | Asm(_) => {}
             Switch { value, .. }
             | JumpIndirect(value)
             | Return(value)

@@ -158,6 +158,9 @@ pub enum Inst {
     StackRestore(Operand),
     /// The address of this frame's record: the caller's frame address, then the return address.
     FrameAddress,
+    /// An `I32` that is 1 if calls of this function no longer lead to this body, else 0. It is
+    /// only for code that can be reloaded, and is taken to be 0 nearly always.
+    IsReplaced,
 
     /// One instruction of the target, as its back end spells it, used like a function. It may
     /// read and write memory through its arguments.

@@ -126,7 +126,7 @@ impl Verifier<'_> {
         let function = self.function;
         match *inst {
             Inst::Label(_) | Inst::Trap | Inst::Fence | Inst::ThreadLocal(_) => Ok(()),
-            Inst::StackSave | Inst::FrameAddress => Ok(()),
+            Inst::StackSave | Inst::FrameAddress | Inst::IsReplaced => Ok(()),
             Inst::Jump(label) => self.target(label),
             Inst::Branch { condition, ty, a, b, target } => {
                 require!(!ty.is_vector(), "a branch compares scalars");

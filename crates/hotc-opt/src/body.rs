@@ -1,9 +1,10 @@
 //! A function that may be inlined, with what is worked out about it once for all its callers.
 
-use hotc_ir::{AbiType, Access, AsmValue, Function, Inst, Operand, OperandKind, Param, Slot};
+use hotc_ir::{AbiType, Access, AsmValue, Function, Inlining, Inst, Operand, OperandKind, Param, Slot};
 use hotc_ir::{Table, Var};
 
 use crate::flow::Flow;
+use crate::guard;
 
 pub struct Body {
     pub function: Function,
@@ -14,6 +15,7 @@ pub struct Body {
     /// It may write memory other than its own slots, or let another thread's writes be seen.
     pub has_effects: bool,
     pub has_labels: bool,
+    pub may_see_reload: bool,
     /// The slot that every `Return` returns, if it holds nothing else and is no parameter.
     pub returned_slot: Option<Slot>,
 }
@@ -50,9 +52,11 @@ impl Body {
             is_only_read: Table::default(),
             has_effects: function.insts.iter().any(has_effects),
             has_labels: function.insts.iter().any(|inst| matches!(inst, Label(_))),
+            may_see_reload: false,
             returned_slot: returned_slot(function),
         };
         body.flow.analyze(function);
+        body.may_see_reload = function.insts.iter().any(|it| guard::may_see_reload(it, &body.flow));
         body.vars.resize(function.vars.len(), Writes::Unmentioned);
         body.is_only_read.resize(function.slots.len(), true);
         for param in &function.params {
@@ -62,6 +66,10 @@ impl Body {
         }
         function.insts.iter().for_each(|inst| body.note_uses(function, inst));
         Some(body)
+    }
+
+    pub fn is_intrinsic(&self) -> bool {
+        self.function.inlining == Inlining::Intrinsic
     }
 
     fn note_uses(&mut self, function: &Function, inst: &Inst) {

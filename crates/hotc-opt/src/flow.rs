@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hotc_ir::{Function, Inst, InstId, Label, Table};
+use hotc_ir::{Function, Inst, InstId, Label, OperandKind, Table};
 
 /// How many labels [`Flow::is_only_entry`] looks at before it gives up.
 const LABELS_EXAMINED: usize = 64;
@@ -65,6 +65,10 @@ impl Flow {
         self.labels[label].last > self.labels[label].place
     }
 
+    pub fn first_jump_to(&self, label: Label) -> InstId {
+        self.labels[label].first
+    }
+
     /// The highest place that control can get back to from `inst`, if it is in a loop.
     pub fn loop_start(&self, inst: InstId) -> Option<InstId> {
         let around = self.loops.get(self.loops.partition_point(|range| *range.end() < inst))?;
@@ -85,5 +89,18 @@ impl Flow {
             last = last.max(jumps.last);
         }
         true
+    }
+}
+
+/// Gives each instruction the last one that uses its result, or else itself.
+pub fn find_last_uses(function: &Function, last_uses: &mut Table<InstId, InstId>) {
+    last_uses.clear();
+    for (id, inst) in function.insts.entries() {
+        last_uses.push(id);
+        function.for_each_operand(inst, |operand| {
+            if let OperandKind::Value(value) = operand.kind() {
+                last_uses[value] = id;
+            }
+        });
     }
 }

@@ -7,19 +7,27 @@
 mod body;
 mod flow;
 mod fold;
+mod guard;
 mod inline;
 mod layout;
+mod record;
 mod rewrite;
+mod splice;
 mod split;
 
 use hotc_ir::Function;
+
+pub use record::Record;
 
 /// Which functions may replace calls to them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     /// All that allow it and are small enough.
     Everything,
-    /// Only intrinsics, because any other function may be reloaded.
+    /// The same, in code that can be reloaded. Whoever replaces a function must also replace those
+    /// that have inlined it. Their running frames then go back to real calls.
+    Guarded,
+    /// Only intrinsics.
     IntrinsicsOnly,
 }
 
@@ -45,5 +53,9 @@ impl Inliner {
         self.calls.inline(function, &mut self.rewriter);
         self.splitter.split(function, &mut self.rewriter);
         self.calls.remember(function);
+    }
+
+    pub fn into_record(self) -> Record {
+        self.calls.record
     }
 }

@@ -50,27 +50,24 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
-    /// Rewrites `function`, whose `flow` has been analyzed. `replace` sees each instruction that
-    /// control reaches. It either appends others in its place and returns the result, or declines.
+    /// Rewrites `function`. `replace` appends what stands for each instruction, if only its
+    /// [`copy`], and returns the result.
     pub fn rewrite(
         &mut self,
         function: &mut Function,
-        flow: &Flow,
-        mut replace: impl FnMut(&mut Builder, &Function, &Values, InstId) -> Option<Operand>,
+        mut replace: impl FnMut(&mut Builder, &Function, &Values, InstId) -> Operand,
     ) {
         let Self { out, values, places } = self;
         start_like(out, function);
         values.0.clear();
         places.clear();
         let mut positions = function.positions.iter().peekable();
-        for (id, inst) in function.insts.entries() {
+        for (id, _) in function.insts.entries() {
             while let Some(&(_, position)) = positions.next_if(|entry| entry.0 <= id) {
                 out.set_position(position);
             }
             places.push(out.here());
-            let replaced =
-                if out.is_reachable() { replace(out, function, values, id) } else { None };
-            let result = replaced.unwrap_or_else(|| copy(out, function, flow, values, *inst));
+            let result = replace(out, function, values, id);
             values.0.push(result);
         }
         places.push(out.here());

@@ -7,10 +7,10 @@
 use hotc_ir::{Access, Address, Builder, Conversion, Function, Inst, InstId, Operand, OperandKind};
 use hotc_ir::{Index, Param, Slot, Table, Type, VarInfo};
 
-use crate::flow::Flow;
+use crate::flow::{self, Flow};
 use crate::fold;
 use crate::layout::{Bytes, Layout, MAX_SIZE, is_reinterpretable};
-use crate::rewrite::{Renaming, Rewriter, Values};
+use crate::rewrite::{self, Renaming, Rewriter, Values};
 
 /// More pieces than this are better off in memory.
 const MAX_PIECES: u32 = 8;
@@ -87,9 +87,11 @@ impl Splitter {
         let mut flow = std::mem::take(&mut self.flow);
         flow.analyze(function);
         self.make_pieces(function, &flow);
-        self.find_last_uses(function);
-        rewriter
-            .rewrite(function, &flow, |out, old, values, id| self.replace(out, old, values, id));
+        flow::find_last_uses(function, &mut self.last_uses);
+        rewriter.rewrite(function, |out, old, values, id| {
+            let replaced = out.is_reachable().then(|| self.replace(out, old, values, id)).flatten();
+            replaced.unwrap_or_else(|| rewrite::copy(out, old, &flow, values, old.insts[id]))
+        });
         self.flow = flow;
         for (slot, uses) in self.uses.entries() {
             if uses.is_some() {
@@ -322,18 +324,6 @@ impl Splitter {
             _ => return None,
         }
         Some(Operand::NONE)
-    }
-
-    fn find_last_uses(&mut self, function: &Function) {
-        self.last_uses.clear();
-        for (id, inst) in function.insts.entries() {
-            self.last_uses.push(id);
-            function.for_each_operand(inst, |operand| {
-                if let OperandKind::Value(value) = operand.kind() {
-                    self.last_uses[value] = id;
-                }
-            });
-        }
     }
 
     /// Whether `place` is sure to hold what `load` reads from it until that is last used.

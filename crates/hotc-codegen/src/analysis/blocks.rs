@@ -206,6 +206,10 @@ impl Analysis {
                 self.labels[target.0 as usize].chance += chance;
                 0.0
             }
+            Inst::Branch { target, .. } if last > 0 && matches!(insts[last - 1], Inst::IsReplaced) => {
+                self.labels[target.0 as usize].chance += f32::MIN_POSITIVE;
+                chance
+            }
             Inst::Branch { target, .. } => {
                 let loop_end = self.open_loops.last().map_or(NONE, |it| it.last_block);
                 let label = &mut self.labels[target.0 as usize];

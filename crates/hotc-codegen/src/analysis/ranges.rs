@@ -311,6 +311,7 @@ fn is_pure(inst: &Inst) -> bool {
             | ThreadLocal(_)
             | StackSave
             | FrameAddress
+            | IsReplaced
     )
 }
 

@@ -87,6 +87,7 @@ fn relocated_name(relocation: &Relocation, instruction: &Instruction, module: &M
     match (relocation.kind, i64::from(relocation.addend) + to_end) {
         (RelocationKind::Near, 0) => name,
         (RelocationKind::Near, offset) => format!("{name}{offset:+}"),
+        (RelocationKind::Body, _) => name + "@BODY",
         _ => name + "@GOTPCREL",
     }
 }

@@ -133,6 +133,13 @@ impl Assembler {
         self.relocated_field(RelocationKind::LoadAddress, Target::Symbol(symbol), 0);
     }
 
+    /// Compares where calls of `function` lead with the body that this is in.
+    pub fn compare_body(&mut self, function: SymbolId) {
+        self.raw(&[0x81, 0x3d]);
+        self.relocated_field(RelocationKind::Body, Target::Symbol(function), 0);
+        self.immediate(0, 4);
+    }
+
     pub fn call(&mut self, target: Target) {
         self.raw(&[0xff, 0x15]);
         self.relocated_field(RelocationKind::Call, target, 0);

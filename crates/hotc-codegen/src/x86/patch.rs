@@ -1,7 +1,7 @@
 //! What a linker does to instructions, so that it need not know their encodings.
 //!
 //! `bytes` is a copy of [`Code::bytes`](crate::Code::bytes) that will run at the address `base`.
-//! Each function returns false, and changes nothing, if the distance does not fit in 32 bits.
+//! Each function returns false if the distance does not fit in 32 bits.
 
 use crate::{Relocation, RelocationKind};
 
@@ -20,7 +20,7 @@ pub fn direct(bytes: &mut [u8], base: usize, relocation: &Relocation, target: us
     }
     let field = relocation.offset as usize;
     match relocation.kind {
-        RelocationKind::Near => {}
+        RelocationKind::Near | RelocationKind::Body => {}
         // `addr32 call`: the prefix keeps the length, and so the return address.
         RelocationKind::Call => bytes[field - 2..field].copy_from_slice(&[0x67, 0xe8]),
         // `lea` in place of `mov`.
@@ -34,6 +34,13 @@ pub fn direct(bytes: &mut [u8], base: usize, relocation: &Relocation, target: us
 pub fn through_slot(bytes: &mut [u8], base: usize, relocation: &Relocation, slot: usize) -> bool {
     debug_assert_ne!(relocation.kind, RelocationKind::Near);
     write_distance(bytes, base, relocation, slot)
+}
+
+/// Completes a `Body`. All code lies within 4 GiB, so the low halves tell bodies apart.
+#[must_use]
+pub fn body(bytes: &mut [u8], base: usize, relocation: &Relocation, cell: usize, own: usize) -> bool {
+    bytes[relocation.offset as usize + 4..][..4].copy_from_slice(&(own as u32).to_le_bytes());
+    write_distance(bytes, base, relocation, cell + size_of::<usize>())
 }
 
 /// The code at a function's address, when its body can be replaced.

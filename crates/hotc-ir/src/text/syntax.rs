@@ -41,6 +41,7 @@ variants! {
     StackSave = "stack_save",
     StackRestore(mark) = "stack_restore" [mark],
     FrameAddress = "frame_address",
+    IsReplaced = "is_replaced",
     Machine { encoding, site } = "machine" [encoding site],
     Asm(asm) = "asm" [asm],
 }

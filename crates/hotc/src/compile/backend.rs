@@ -8,7 +8,7 @@ use super::exposure::Exposure;
 use crate::{Options, os};
 
 pub struct Backend {
-    inliner: Inliner,
+    pub inliner: Inliner,
     compiler: QuickCompiler,
     pub code: Code,
     pub errors: Vec<hotc_codegen::Error>,
@@ -18,9 +18,8 @@ pub struct Backend {
 
 impl Backend {
     pub fn new(options: &Options) -> Self {
-        // A reload could not reach the inlined copies of a script's function.
         let policy =
-            if options.front.is_reloadable { Policy::IntrinsicsOnly } else { Policy::Everything };
+            if options.front.is_reloadable { Policy::Guarded } else { Policy::Everything };
         Self {
             inliner: Inliner::new(policy),
             compiler: QuickCompiler::new(os::host_cpu(&options.disabled)),

@@ -36,6 +36,8 @@ use pipeline::Cores;
 pub struct Object {
     pub module: Module,
     pub code: Code,
+    /// Explains the positions in the code.
+    pub inlined: hotc_opt::Record,
     /// The types and the source text. Its module and its diagnostics have been taken out.
     pub unit: Arc<Unit>,
     /// The symbols whose address the code may store or hand on. Only if reloadable.
@@ -125,17 +127,19 @@ fn compile(
 
 fn assemble(
     mut unit: Unit,
-    Backend { code, errors, exposure, .. }: Backend,
+    Backend { inliner, code, errors, exposure, .. }: Backend,
     inputs: Option<Inputs>,
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let mut diagnostics = std::mem::take(&mut unit.diagnostics);
+    let (mut diagnostics, inlined) = (std::mem::take(&mut unit.diagnostics), inliner.into_record());
     let module = unit.module.take().filter(|_| errors.is_empty());
     diagnostics.extend(errors.into_iter().map(|error| {
-        Diagnostic::new(Severity::Error, error.message, &unit.sources, error.position)
+        let position = inlined.innermost(error.position);
+        Diagnostic::new(Severity::Error, error.message, &unit.sources, position)
     }));
     let object = module.map(|module| Object {
         module,
         code,
+        inlined,
         unit: Arc::new(unit),
         exposed: exposure.map(|exposure| exposure.symbols()).unwrap_or_default(),
         inputs,
@@ -150,7 +154,7 @@ fn join(thread: thread::ScopedJoinHandle<()>) {
 
 impl Object {
     pub fn report(&self, severity: Severity, position: Position, message: String) -> Diagnostic {
-        Diagnostic::new(severity, message, &self.unit.sources, position)
+        Diagnostic::new(severity, message, &self.unit.sources, self.inlined.innermost(position))
     }
 
     /// A diagnostic at the place where `symbol` is defined, or else first used.

@@ -47,7 +47,7 @@ impl Program {
 fn write_code(
     bytes: &mut [u8],
     base: usize,
-    Linked { object, bindings, .. }: &Linked,
+    Linked { object, homes, bindings, .. }: &Linked,
     helpers: &[Binding],
     near: &Range<usize>,
 ) -> Result<()> {
@@ -57,14 +57,16 @@ fn write_code(
             Target::Symbol(symbol) => bindings[symbol],
             Target::Helper(helper) => helpers[helper as usize],
         };
-        let is_direct = match relocation.kind {
-            RelocationKind::Near => true,
-            RelocationKind::Call => slot == 0,
-            RelocationKind::LoadAddress => near.contains(&address),
-        };
-        let fits = match is_direct {
-            true => patch::direct(bytes, base, relocation, address),
-            false => patch::through_slot(bytes, base, relocation, slot),
+        let fits = match relocation.kind {
+            RelocationKind::Body => {
+                let own = object.code.function_at(relocation.offset).expect("it is in one");
+                patch::body(bytes, base, relocation, homes[own.symbol].slot, base + own.offset as usize)
+            }
+            RelocationKind::Call if slot != 0 => patch::through_slot(bytes, base, relocation, slot),
+            RelocationKind::LoadAddress if !near.contains(&address) => {
+                patch::through_slot(bytes, base, relocation, slot)
+            }
+            _ => patch::direct(bytes, base, relocation, address),
         };
         if !fits {
             let position = object.code.position_at(relocation.offset).unwrap_or_default();

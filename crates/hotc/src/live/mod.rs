@@ -97,13 +97,17 @@ impl CodeUnit {
         self.code_at(address).map(|function| function.symbol)
     }
 
-    pub fn position_at(&self, address: usize) -> Position {
-        self.object.code.position_at((address - self.base) as u32).unwrap_or_default()
+    /// The calls that the instruction of `function` at `address` is in, the innermost first. All
+    /// but the last are inlined.
+    pub fn calls_at(&self, function: SymbolId, address: usize) -> Vec<(SymbolId, Position)> {
+        let position = self.object.code.position_at((address - self.base) as u32);
+        let mut calls: Vec<_> =
+            self.object.inlined.frames(function, position.unwrap_or_default()).collect();
+        calls.reverse();
+        calls
     }
 
     fn code_at(&self, address: usize) -> Option<FunctionCode> {
-        let (offset, functions) = ((address - self.base) as u32, &self.object.code.functions);
-        let after = functions.partition_point(|function| function.offset <= offset);
-        functions[..after].last().copied().filter(|it| offset < it.offset + it.size)
+        self.object.code.function_at((address - self.base) as u32)
     }
 }

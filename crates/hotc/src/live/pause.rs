@@ -26,7 +26,7 @@ pub struct Pause {
     _signals: SignalMask,
 }
 
-/// A call of a script's function that has not returned.
+/// A call of a script's function that has not returned. An inlined one shares its caller's stack.
 pub struct Frame {
     pub unit: Arc<CodeUnit>,
     pub function: SymbolId,
@@ -189,9 +189,10 @@ impl Survey {
                 }
                 words.extend(step.held.into_iter().flatten());
                 bottom = step.end;
-                let (unit, function) = (step.unit.clone(), step.function);
-                let position = unit.position_at(step.address);
-                self.frames.push(Frame { unit, function, position, words, stack, is_suspended });
+                for (function, position) in step.unit.calls_at(step.function, step.address) {
+                    let (unit, words, stack) = (step.unit.clone(), words.clone(), stack.clone());
+                    self.frames.push(Frame { unit, function, position, words, stack, is_suspended });
+                }
             }
             let Some(entry) = walk.entry() else { return };
             self.bases.insert(entry.base());

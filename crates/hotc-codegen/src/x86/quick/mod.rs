@@ -24,11 +24,12 @@ mod x87;
 
 use hotc_ir::{Function, Inst, InstId, Type};
 
+use self::compare::Flags;
 use self::frame::Frame;
 use self::moves::Move;
 use self::values::Place;
 use super::Cpu;
-use super::encoder::{Opcode, digit};
+use super::encoder::{Cc, Opcode, digit};
 use super::layout::Assembler;
 use super::registers::*;
 use super::sysv;
@@ -265,6 +266,10 @@ impl Emitter<'_> {
             Inst::StackSave => self.read_frame_register(RSP),
             Inst::StackRestore(mark) => self.stack_restore(mark),
             Inst::FrameAddress => self.read_frame_register(RBP),
+            Inst::IsReplaced => {
+                self.asm.compare_body(self.function.symbol);
+                self.define_truth(Flags::When(Cc::NOT_EQUAL));
+            }
 
             Inst::Machine { encoding, site } => {
                 let function = self.function;
