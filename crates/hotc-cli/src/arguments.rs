@@ -141,6 +141,7 @@ impl Command {
             ("-std", Some(name)) => _ = self.options.dialect(dialect(name)?),
             ("-ansi", None) => _ = self.options.dialect(dialect("c89")?),
             ("-fpermissive", None) => _ = self.options.permissive(true),
+            ("-freloadable", None) => _ = self.options.reloadable(true),
             ("-pthread", None) => _ = self.options.define("_REENTRANT", "1"),
             ("-w", None) => _ = self.options.silence_warnings(true),
             ("-Werror", None) => _ = self.options.warnings_as_errors(true),

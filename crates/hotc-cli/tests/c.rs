@@ -1,7 +1,8 @@
 //! Runs every C file under tests/c at the repository's root. A new test is a new file.
 //!
 //! A test runs in its own folder, through `hotc run`, or through `hotc check` if it has no `main`.
-//! It passes if it exits with 0 and gets no diagnostic, unless it says otherwise:
+//! It runs once as plain code and once as reloadable code. It passes if it exits with 0 and gets no
+//! diagnostic, unless it says otherwise:
 //!
 //! | In the test | Meaning |
 //! | --- | --- |
@@ -22,6 +23,9 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Only there to end a test that hangs.
 const SECONDS_ALLOWED: &str = "120";
 
+/// The flag for each kind of code.
+const MODES: [Option<&str>; 2] = [None, Some("-freloadable")];
+
 struct Test {
     path: PathBuf,
     text: String,
@@ -41,12 +45,15 @@ fn main() -> ExitCode {
     let mut paths = Vec::new();
     find_tests(&root, &mut paths);
     paths.sort();
-    let trials = paths.into_iter().map(|path| {
+    let modes = if uses_gcc { &MODES[..1] } else { &MODES[..] };
+    let cases = paths.iter().flat_map(|path| modes.iter().map(move |&mode| (path.clone(), mode)));
+    let trials = cases.map(|(path, mode)| {
         let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
+        let name = name + mode.unwrap_or_default();
         let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
         let test = Test { path, text };
         let is_skipped = uses_gcc && test.directives("gcc").next().is_some();
-        Trial::test(name, move || if uses_gcc { test.run_gcc() } else { test.run_hotc() })
+        Trial::test(name, move || if uses_gcc { test.run_gcc() } else { test.run_hotc(mode) })
             .with_ignored_flag(is_skipped)
     });
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
@@ -64,10 +71,10 @@ fn find_tests(folder: &Path, paths: &mut Vec<PathBuf>) {
 }
 
 impl Test {
-    fn run_hotc(&self) -> Result<(), Failed> {
+    fn run_hotc(&self, mode: Option<&str>) -> Result<(), Failed> {
         let verb = if self.has_main() { "run" } else { "check" };
         let mut command = self.command(env!("CARGO_BIN_EXE_hotc"));
-        let output = command.arg(verb).arg(self.name()).args(self.flags()).output()?;
+        let output = command.arg(verb).args(mode).arg(self.name()).args(self.flags()).output()?;
         let mut reports = parse_reports(&String::from_utf8_lossy(&output.stderr));
         let mut problems = Vec::new();
         for expected in self.expected_reports() {

@@ -214,7 +214,8 @@ impl Unit {
         }
         let inlinings = Inlinings::new(recall, inlined);
         changed.extend(inlinings.callers(&changed)?);
-        let is_own = |&index: &usize| extents[index].is_some() && !self.sources.is_system(sites[index].open);
+        let is_own =
+            |&index: &usize| extents[index].is_some() && !self.sources.is_system(sites[index].open);
         changed.extend(inlinings.callees(&changed).into_iter().filter(is_own));
         for index in changed {
             next.bodies.entry(index).or_default();

@@ -1,6 +1,8 @@
 //! A function that may be inlined, with what is worked out about it once for all its callers.
 
-use hotc_ir::{AbiType, Access, AsmValue, Function, Inlining, Inst, Operand, OperandKind, Param, Slot};
+use hotc_ir::{
+    AbiType, Access, AsmValue, Function, Inlining, Inst, Operand, OperandKind, Param, Slot,
+};
 use hotc_ir::{Table, Var};
 
 use crate::flow::Flow;

@@ -118,7 +118,8 @@ impl Guards {
         let mut note = |id, operand: Operand, written: Option<u32>| {
             let OperandKind::Slot(slot) = operand.kind() else { return };
             let is_scratch = written == Some(function.slots[slot].size);
-            let known = self.slot_uses[slot].get_or_insert(SlotUse { first: id, last: id, is_scratch });
+            let known =
+                self.slot_uses[slot].get_or_insert(SlotUse { first: id, last: id, is_scratch });
             known.last = id;
             known.is_scratch &= written.is_some();
         };
@@ -239,7 +240,8 @@ impl SlowNames<'_> {
                 }
                 _ => address,
             };
-            let is_shared = matches!(base.kind(), OperandKind::Slot(_)) && self.operand(base) == base;
+            let is_shared =
+                matches!(base.kind(), OperandKind::Slot(_)) && self.operand(base) == base;
             let shape = &function.shapes[shape];
             (is_shared && shape.size > 0)
                 .then(|| (Operand::slot(out.slot(shape.size, shape.align)), shape.size))

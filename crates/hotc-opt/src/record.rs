@@ -53,7 +53,12 @@ impl Record {
     }
 
     /// The position for what stands at `position` in `callee`, inlined at `call`.
-    pub(crate) fn add_place(&mut self, call: Position, callee: SymbolId, position: Position) -> Position {
+    pub(crate) fn add_place(
+        &mut self,
+        call: Position,
+        callee: SymbolId,
+        position: Position,
+    ) -> Position {
         self.places.push(Place { call, callee, position });
         Position(!(self.places.len() as u32 - 1))
     }

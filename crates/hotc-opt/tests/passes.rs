@@ -73,7 +73,7 @@ fn unsuitable_calls_stay() {
 }
 
 #[test]
-fn reloadable_code_inlines_only_intrinsics() {
+fn intrinsics_can_be_inlined_alone() {
     let text = "function @a () inline always { return none }
         function @b (i32 v0) inline intrinsic { var v0: i32
             %a = add i32 v0, 1  machine \"x\" (i32 %a)  return none }

@@ -53,6 +53,7 @@ pub fn programs(programs: &[&Program], hotc: &Hotc, runs: usize) -> Result<()> {
         Figure("gcc -O2", 2),
         Gain("tcc / hotc", 1, 0),
         Gain("gcc / hotc", 2, 0),
+        Cost("reloadable / plain", 3, 0),
     ];
     table::print("Run time of the generated code (ms)", &columns, &speeds);
     let columns = [Figure("hotc", 0), Figure("tcc", 1), Cost("hotc / tcc", 0, 1)];
@@ -91,8 +92,9 @@ fn measure(program: &Program, hotc: &Hotc, gcc: &Gcc, runs: usize) -> Result<[Ro
     let built = gcc.build(&files, &flags, "-O2")?;
     let contenders = |size: u32| {
         let (driver, others) = files.split_last().expect("every program has a driver");
-        let mut commands = [hotc.path.as_path(), "tcc".as_ref(), &built.path].map(Command::new);
+        let mut commands = [&*hotc.path, "tcc".as_ref(), &built.path, &hotc.path].map(Command::new);
         commands[0].args(["run", "-w"]).args(&flags).args(&files).arg("--");
+        commands[3].args(["run", "-w", "-freloadable"]).args(&flags).args(&files).arg("--");
         // tcc has no SSE intrinsics or thread-locals.
         commands[1].args(["-w", "-DSTBI_NO_SIMD", "-DSTBI_NO_THREAD_LOCALS", "-lm"]);
         commands[1].args(&flags).args(others).arg("-run").arg(driver);

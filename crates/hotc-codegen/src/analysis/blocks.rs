@@ -206,7 +206,9 @@ impl Analysis {
                 self.labels[target.0 as usize].chance += chance;
                 0.0
             }
-            Inst::Branch { target, .. } if last > 0 && matches!(insts[last - 1], Inst::IsReplaced) => {
+            Inst::Branch { target, .. }
+                if last > 0 && matches!(insts[last - 1], Inst::IsReplaced) =>
+            {
                 self.labels[target.0 as usize].chance += f32::MIN_POSITIVE;
                 chance
             }

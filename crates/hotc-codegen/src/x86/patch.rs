@@ -38,7 +38,13 @@ pub fn through_slot(bytes: &mut [u8], base: usize, relocation: &Relocation, slot
 
 /// Completes a `Body`. All code lies within 4 GiB, so the low halves tell bodies apart.
 #[must_use]
-pub fn body(bytes: &mut [u8], base: usize, relocation: &Relocation, cell: usize, own: usize) -> bool {
+pub fn body(
+    bytes: &mut [u8],
+    base: usize,
+    relocation: &Relocation,
+    cell: usize,
+    own: usize,
+) -> bool {
     bytes[relocation.offset as usize + 4..][..4].copy_from_slice(&(own as u32).to_le_bytes());
     write_distance(bytes, base, relocation, cell + size_of::<usize>())
 }

@@ -25,7 +25,8 @@ impl<'a> Inlinings<'a> {
     /// The bodies that hold a copy of one of these. `None` if one cannot be compiled alone.
     pub fn callers(&self, bodies: &[usize]) -> Option<Vec<usize>> {
         // A function is inlined only into those that come after it.
-        let reached = self.reach(bodies, self.pairs.iter().map(|&(caller, callee)| (callee, caller)));
+        let reached =
+            self.reach(bodies, self.pairs.iter().map(|&(caller, callee)| (callee, caller)));
         reached.iter().map(|symbol| self.sites.get(symbol).copied()).collect()
     }
 
@@ -36,7 +37,8 @@ impl<'a> Inlinings<'a> {
     }
 
     fn reach(&self, bodies: &[usize], edges: impl Iterator<Item = Inlined>) -> HashSet<SymbolId> {
-        let (sites, globals) = (&self.recall.knowledge.sites, &self.recall.knowledge.objects.globals);
+        let (sites, globals) =
+            (&self.recall.knowledge.sites, &self.recall.knowledge.objects.globals);
         let mut reached: HashSet<_> =
             bodies.iter().filter_map(|&index| globals[sites[index].function].symbol).collect();
         for (from, to) in edges {

@@ -141,7 +141,8 @@ impl Version {
         let (whole, files) = (&*self.whole, inputs.file_system());
         let (patch, backend) =
             pipeline::run(Backend::new(options), &Cores::default(), &mut |_| {}, |emit| {
-                let (module, revision) = ((&whole.module, &whole.inlined.pairs[..]), &inputs.revision);
+                let (module, revision) =
+                    ((&whole.module, &whole.inlined.pairs[..]), &inputs.revision);
                 whole.unit.patch(module, revision, (&name, bytes), &options.front, &files, emit)
             });
         let hotc_front::patch::Patch { unit, shared, edited, revision } = patch?;

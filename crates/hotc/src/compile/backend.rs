@@ -18,8 +18,7 @@ pub struct Backend {
 
 impl Backend {
     pub fn new(options: &Options) -> Self {
-        let policy =
-            if options.front.is_reloadable { Policy::Guarded } else { Policy::Everything };
+        let policy = if options.front.is_reloadable { Policy::Guarded } else { Policy::Everything };
         Self {
             inliner: Inliner::new(policy),
             compiler: QuickCompiler::new(os::host_cpu(&options.disabled)),

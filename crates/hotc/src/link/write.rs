@@ -60,7 +60,13 @@ fn write_code(
         let fits = match relocation.kind {
             RelocationKind::Body => {
                 let own = object.code.function_at(relocation.offset).expect("it is in one");
-                patch::body(bytes, base, relocation, homes[own.symbol].slot, base + own.offset as usize)
+                patch::body(
+                    bytes,
+                    base,
+                    relocation,
+                    homes[own.symbol].slot,
+                    base + own.offset as usize,
+                )
             }
             RelocationKind::Call if slot != 0 => patch::through_slot(bytes, base, relocation, slot),
             RelocationKind::LoadAddress if !near.contains(&address) => {

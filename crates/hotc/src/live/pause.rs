@@ -191,7 +191,14 @@ impl Survey {
                 bottom = step.end;
                 for (function, position) in step.unit.calls_at(step.function, step.address) {
                     let (unit, words, stack) = (step.unit.clone(), words.clone(), stack.clone());
-                    self.frames.push(Frame { unit, function, position, words, stack, is_suspended });
+                    self.frames.push(Frame {
+                        unit,
+                        function,
+                        position,
+                        words,
+                        stack,
+                        is_suspended,
+                    });
                 }
             }
             let Some(entry) = walk.entry() else { return };

@@ -2,6 +2,7 @@
 
 mod context;
 mod incremental;
+mod inlined;
 mod link;
 mod refusal;
 mod reload;
