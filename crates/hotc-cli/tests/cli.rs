@@ -239,7 +239,7 @@ fn mistakes_on_the_command_line_are_named() {
         ("run a.c -g", "no debug information"),
         ("run a.c -std=c++17", "not 'c++17'"),
         ("run a.c --emit llvm", "not 'llvm'"),
-        ("run a.c b.o", "cannot load 'b.o'"),
+        ("run a.c b.o", "cannot read library 'b.o'"),
         ("check a.c -- x", "for a program that runs"),
     ] {
         shell.assert_fails(&format!("hotc {arguments}"), message);
@@ -263,4 +263,22 @@ fn a_source_may_outgrow_the_start_up_heap() {
     let shell = Shell::with(&[("a.c", &text)]);
     assert_eq!(shell.run("(cat a.c; sed 's/ a\\| main/&2/g' a.c) | hotc -"), "[4]");
     assert_eq!(shell.run(&format!("hotc check {}", "a.c ".repeat(10))), "[0]");
+}
+
+#[test]
+fn object_files_and_archives_are_linked() {
+    let shell = Shell::with(&[
+        (
+            "main.c",
+            "int greet(void); const char *name = \"you\"; int main(void) { return greet(); }",
+        ),
+        (
+            "greet.c",
+            "#include <stdio.h>\nextern char *name; int greet(void) { return fputs(name, stderr) < 0; }",
+        ),
+    ]);
+    assert_eq!(shell.run("gcc -c -O2 greet.c && ar rc libgreet.a greet.o"), "[0]");
+    for inputs in ["greet.o", "libgreet.a", "-L. -lgreet"] {
+        assert_eq!(shell.run(&format!("hotc run main.c {inputs}")), "you[0]");
+    }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::check::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::token::Location;
+use crate::token::{Location, Token, TokenKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
@@ -36,11 +36,11 @@ pub struct Charges {
 }
 
 /// What a token can leave behind in types, symbols and code.
-const BYTES_PER_TOKEN: usize = 64;
+const BYTES_PER_TOKEN: usize = 96;
 /// What a node of the tree can take, with the IR and the back end's tables for it.
 const BYTES_PER_NODE: usize = 384;
 /// A byte of data stands in an image and in the module, and each grows by doubling.
-pub(crate) const COPIES_OF_DATA: usize = 4;
+const COPIES_OF_DATA: usize = 4;
 
 impl Limits {
     #[inline]
@@ -80,23 +80,33 @@ impl Charges {
 impl Checker<'_> {
     /// Accounts for a batch of tokens, and for what those before it have built.
     #[inline]
-    pub(crate) fn charge_tokens(&mut self, count: usize, at: Location) {
+    pub(crate) fn charge_tokens(&mut self, tokens: &[Token]) {
         if !self.options.limits.are_set() {
             return;
         }
         let tree = &self.tree;
         let nodes = tree.exprs.len() + tree.stmts.len() + tree.parts.len() + tree.locals.len();
-        let function = nodes * BYTES_PER_NODE + tree.string_bytes.len() * COPIES_OF_DATA;
-        self.input.charges.function = self.input.charges.function.max(function);
-        // A static initializer leaves only its data.
-        self.charge(if self.in_static_initializer { 0 } else { count * BYTES_PER_TOKEN }, at);
+        self.input.charges.function = self.input.charges.function.max(nodes * BYTES_PER_NODE);
+        // A static initializer leaves only its data, but the pieces of a string pile up first.
+        let is_kept =
+            |token: &&Token| !self.in_static_initializer || token.kind == TokenKind::String;
+        self.charge(tokens.iter().filter(is_kept).count() * BYTES_PER_TOKEN, tokens[0].location);
     }
 
     /// Asks before `bytes` more are taken for good. False is past a limit.
     #[inline]
-    pub(crate) fn charge(&mut self, bytes: usize, at: Location) -> bool {
+    fn charge(&mut self, bytes: usize, at: Location) -> bool {
         self.input.charges.lasting = self.input.charges.lasting.saturating_add(bytes);
         self.input.is_within_limits(0, at)
+    }
+
+    /// Asks before string tokens become a literal whose characters have this size.
+    #[inline]
+    pub(crate) fn charge_string(&mut self, pieces: &[Token], unit: u64) -> bool {
+        let lengths = pieces.iter().map(|piece| self.input.names.bytes(piece.name()).len());
+        !self.options.limits.are_set()
+            || self
+                .charge(lengths.sum::<usize>() * unit as usize * COPIES_OF_DATA, pieces[0].location)
     }
 
     /// Asks before an initializer grows by `bytes` of data and `parts` addresses or stores.

@@ -1,14 +1,15 @@
 //! The context: one program in memory, and the host's way to build, call and reload it.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, c_void};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::compile::{self, FileSystem, Origin, Readings};
+use crate::compile::{self, FileSystem, Object, Origin, Readings};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
+use crate::host_files::HostFiles;
 use crate::link::Program;
-use crate::os::{self, Arguments};
+use crate::os::{self, Arguments, LibraryFiles};
 use crate::reload::History;
 use crate::{Diagnostic, FunctionPointer, Options, Source};
 
@@ -37,6 +38,28 @@ pub struct Context {
     origin: Option<Arc<Origin>>,
 }
 
+/// Sources that are [compiled](Context::compile_unlinked), and not yet [linked](Context::link).
+#[derive(Clone)]
+pub struct Compiled {
+    objects: Vec<Object>,
+    warnings: Vec<Diagnostic>,
+    /// Stands for the context, if that is reloadable.
+    owner: Option<Arc<HostFiles>>,
+}
+
+impl Compiled {
+    /// The compiler's warnings.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for Compiled {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Compiled").field("warnings", &self.warnings).finish_non_exhaustive()
+    }
+}
+
 impl Context {
     /// An empty context with the default [`Options`].
     pub fn new() -> Self {
@@ -44,9 +67,13 @@ impl Context {
     }
 
     /// An empty context.
-    pub fn with_options(options: Options) -> Self {
+    pub fn with_options(mut options: Options) -> Self {
+        // Its virtual headers are its own, even if the options were cloned.
+        Arc::make_mut(&mut options.files);
+        let mut program = Program::new(options.front.is_reloadable);
+        program.imports.libraries.sees_process = options.sees_process;
         Self {
-            program: Program::new(options.front.is_reloadable),
+            program,
             history: History::default(),
             rejected: Readings::new(),
             origin: None,
@@ -79,28 +106,68 @@ impl Context {
         self.program.imports.host.insert(name.into(), os::address_of(variable));
     }
 
-    /// Makes a shared library's symbols visible, as `-lNAME` does. The C library, with its maths
-    /// and threads, and all that the host process exports need no such call.
+    /// Asks `resolver` for each external name that no script or object file defines and that the
+    /// host has not defined by name. `None` leaves it to the libraries and the process. It is
+    /// called while sources are linked, by a reload too, and replaces any earlier one.
+    ///
+    /// ```
+    /// extern "C" fn zero() -> i32 {
+    ///     0
+    /// }
+    ///
+    /// let mut context = hotc::Context::new();
+    /// context.set_resolver(|name| name.starts_with("gl").then_some(zero as *mut _));
+    /// context.compile_str("draw.c", "int glGetError(void); int ok(void) { return !glGetError(); }")?;
+    /// let ok: extern "C" fn() -> i32 = unsafe { context.function("ok")? };
+    /// assert_eq!(ok(), 1);
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    pub fn set_resolver(
+        &mut self,
+        resolver: impl Fn(&str) -> Option<*mut c_void> + Send + Sync + 'static,
+    ) {
+        self.program.imports.resolver = Some(Box::new(resolver));
+    }
+
+    /// Lets scripts include `text` as `<name>` or `"name"`, before any file of that name. Defining
+    /// it again is an edit, which the next [reload](Context::reload) takes up.
+    ///
+    /// ```
+    /// let mut context = hotc::Context::new();
+    /// context.define_header("game/rules.h", "enum { LIVES = 3 };");
+    /// context.compile_str("player.c", "#include <game/rules.h>\nint lives = LIVES;")?;
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    pub fn define_header(&mut self, name: impl AsRef<Path>, text: impl Into<Vec<u8>>) {
+        self.options.files.define_header(name.as_ref(), text.into());
+    }
+
+    /// Makes a library's symbols visible, as `-lNAME` does: `libNAME.so`, or else `libNAME.a`. The
+    /// C library, with its maths and threads, and all that the host process exports need no such
+    /// call.
     ///
     /// # Safety
     ///
-    /// The library's initializers run now, and its finalizers when the context is dropped.
+    /// A shared library's initializers run now, and its finalizers when the context is dropped.
+    /// Other native code is [trusted](Context#trust) as a script is.
     pub unsafe fn add_library(&mut self, name: &str) -> Result<()> {
-        let libraries = &mut self.program.imports.libraries;
+        let files = LibraryFiles::named(name, &self.options.library_paths).map_err(link_error)?;
         // SAFETY: as the caller promises.
-        unsafe { libraries.add_named(name, &self.options.library_paths) }.map_err(link_error)
+        catch_panic(|| unsafe { self.program.imports.add(files) })
     }
 
-    /// Like [`Context::add_library`], given the library's path.
+    /// Like [`Context::add_library`], given the path of a shared library, an archive or an object
+    /// file. An object file joins the next sources that are compiled, if any, and they may refer to
+    /// one another. If it cannot be linked, that call fails and drops it. An archive gives up a
+    /// member whenever something needs it.
     ///
     /// # Safety
     ///
     /// The same.
     pub unsafe fn add_library_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let libraries = &mut self.program.imports.libraries;
+        let files = LibraryFiles::at(path.as_ref(), &self.options.library_paths);
         // SAFETY: as the caller promises.
-        unsafe { libraries.add_file(path.as_ref(), &self.options.library_paths) }
-            .map_err(link_error)
+        catch_panic(|| unsafe { self.program.imports.add(files.map_err(link_error)?) })
     }
 
     /// Compiles sources and links them to one another and to what the context has already. Large
@@ -119,18 +186,55 @@ impl Context {
     /// # Ok::<(), hotc::Error>(())
     /// ```
     pub fn compile(&mut self, sources: &[Source]) -> Result<Vec<Diagnostic>> {
+        let compiled = self.compile_unlinked(sources)?;
+        self.link([compiled])
+    }
+
+    /// The first half of [`Context::compile`], for a host that gets its sources one by one and
+    /// wants to hear of mistakes at once, though each may need symbols that come later.
+    ///
+    /// ```
+    /// use hotc::{Context, Source};
+    ///
+    /// let mut context = Context::new();
+    /// let user = context.compile_unlinked(&[Source::text("a.c", "extern int b; int *a = &b;")])?;
+    /// let definer = context.compile_unlinked(&[Source::text("b.c", "int b;")])?;
+    /// context.link([user, definer])?;
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    pub fn compile_unlinked(&mut self, sources: &[Source]) -> Result<Compiled> {
         catch_panic(|| {
+            let options = &self.options;
             let origin =
-                self.options.front.is_reloadable.then(|| Origin::current(&mut self.origin));
-            let files = || origin.clone().map_or_else(FileSystem::new, FileSystem::from);
+                options.front.is_reloadable.then(|| Origin::current(&mut self.origin, options));
+            let files = || origin.clone().map_or_else(|| FileSystem::new(options), Into::into);
             let jobs: Vec<_> = sources.iter().map(|source| (source, files())).collect();
-            let compiled = compile::compile_all(&self.options, &jobs);
+            let compiled = compile::compile_all(options, &jobs);
             self.rejected = jobs.iter().flat_map(|(_, files)| files.readings()).collect();
             let (objects, warnings) = compiled?;
-            self.program.add(objects).map_err(|error| error.after(&warnings))?;
-            self.rejected.clear();
-            Ok(warnings)
+            Ok(Compiled { objects, warnings, owner: self.owner() })
         })
+    }
+
+    /// The second half of [`Context::compile`], which returns the warnings of the first. A context
+    /// that is not reloadable also takes what another such context has compiled.
+    pub fn link(&mut self, all: impl IntoIterator<Item = Compiled>) -> Result<Vec<Diagnostic>> {
+        let (mut objects, mut warnings) = (Vec::new(), Vec::new());
+        for compiled in all {
+            if compiled.owner.as_ref().map(Arc::as_ptr) != self.owner().as_ref().map(Arc::as_ptr) {
+                let message = "reloadable code belongs to the context that compiled it";
+                return Err(link_error(message.to_owned()));
+            }
+            objects.extend(compiled.objects);
+            warnings.extend(compiled.warnings);
+        }
+        catch_panic(|| self.program.add(objects)).map_err(|error| error.after(&warnings))?;
+        self.rejected.clear();
+        Ok(warnings)
+    }
+
+    fn owner(&self) -> Option<Arc<HostFiles>> {
+        self.options.front.is_reloadable.then(|| self.options.files.clone())
     }
 
     /// [Compiles](Context::compile) one file.
@@ -181,6 +285,25 @@ impl Context {
         // SAFETY: as the caller promises.
         unsafe { self.run_constructors() };
         Ok(os::pointer_to(address).cast())
+    }
+
+    /// The address of a [function](Context::function) or a [variable](Context::variable), whichever
+    /// `name` is, with nothing known of its type.
+    ///
+    /// # Safety
+    ///
+    /// You must [trust](Context#trust) the scripts: their constructors run now, if they have not
+    /// yet.
+    pub unsafe fn address(&mut self, name: &str) -> Result<*mut c_void> {
+        let address = self.program.look_up_any(name)?;
+        // SAFETY: as the caller promises.
+        unsafe { self.run_constructors() };
+        Ok(os::pointer_to(address))
+    }
+
+    /// The names that scripts define and that are not `static`, in no order.
+    pub fn exports(&self) -> impl Iterator<Item = &str> {
+        self.program.globals.keys().map(|name| &name[..])
     }
 
     /// Runs the constructors that have not run yet, as every look-up does. Their modules'

@@ -41,6 +41,8 @@ pub enum ErrorKind {
     NotFound,
     /// The system cannot watch the sources.
     Watch,
+    /// A flag or another argument makes no sense.
+    Usage,
     /// A bug in hotc.
     Internal,
 }

@@ -40,7 +40,7 @@ pub struct Listing {
 /// assert_eq!(place.to_string(), "typo.c:2:12");
 /// ```
 pub fn check(options: &Options, sources: &[Source]) -> Result<Vec<Diagnostic>> {
-    let jobs: Vec<_> = sources.iter().map(|source| (source, FileSystem::new())).collect();
+    let jobs: Vec<_> = sources.iter().map(|source| (source, FileSystem::new(options))).collect();
     catch_panic(|| Ok(compile::compile_all(options, &jobs)?.1))
 }
 
@@ -60,7 +60,7 @@ pub fn emit(options: &Options, source: &Source, stage: Stage) -> Result<Listing>
             let (text, diagnostics) = hotc_front::preprocess_to_text(
                 source.0.clone(),
                 &options.front,
-                &FileSystem::new(),
+                &FileSystem::new(options),
             );
             match diagnostics.iter().any(Diagnostic::is_error) {
                 true => Err(Error::new(ErrorKind::Compile, diagnostics)),

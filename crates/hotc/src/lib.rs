@@ -19,6 +19,8 @@
 mod compile;
 mod context;
 mod error;
+mod flags;
+mod host_files;
 mod inspect;
 mod link;
 mod live;
@@ -35,7 +37,7 @@ pub use hotc_front::diagnostic::{Diagnostic, Excerpt, MacroStep, Severity};
 pub use hotc_front::options::{Dialect, Standard, WarningLevel};
 pub use hotc_front::source::Place;
 
-pub use context::Context;
+pub use context::{Compiled, Context};
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::{Listing, Stage, check, emit};
 pub use options::{Cancellation, Options};

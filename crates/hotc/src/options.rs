@@ -1,10 +1,12 @@
 //! The settings of a context.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::host_files::HostFiles;
 use crate::os;
 use crate::{Dialect, Feature, WarningLevel};
 
@@ -22,6 +24,8 @@ pub struct Options {
     pub(crate) front: hotc_front::options::Options,
     pub(crate) library_paths: Vec<PathBuf>,
     pub(crate) disabled: Vec<Feature>,
+    pub(crate) files: Arc<HostFiles>,
+    pub(crate) sees_process: bool,
 }
 
 /// A switch that stops compilations. Its clones are the same switch, and any thread can throw it.
@@ -70,7 +74,13 @@ impl Options {
             has_wide_vectors: os::host_cpu(&[]).avx2,
             ..Default::default()
         };
-        Self { front, library_paths: Vec::new(), disabled: Vec::new() }
+        Self {
+            front,
+            library_paths: Vec::new(),
+            disabled: Vec::new(),
+            files: Arc::default(),
+            sees_process: true,
+        }
     }
 
     /// Whether the code can be reloaded, which it can by default. Code that cannot is a little
@@ -115,6 +125,40 @@ impl Options {
     /// `-include FILE`: every source starts by including it.
     pub fn forced_include(&mut self, file: impl Into<PathBuf>) -> &mut Self {
         self.front.forced_includes.push(file.into());
+        self
+    }
+
+    /// Takes sources, headers and `#embed`'s resources from `provider` in place of the disk. Only
+    /// the machine's own include folders are still read there.
+    ///
+    /// It gets a path with no `.` or `..` to resolve, and answers [`io::ErrorKind::NotFound`] to let
+    /// a search go on. It may be called on several threads at once. A reload asks it again for
+    /// every file, and compares the contents.
+    ///
+    /// ```
+    /// let mut options = hotc::Options::new();
+    /// options.file_provider(|path| match path.to_str() {
+    ///     Some("mods/ai.c") => Ok(b"#include \"../rules.h\"\nint lives = LIVES;".into()),
+    ///     Some("rules.h") => Ok(b"#define LIVES 3".into()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// });
+    /// hotc::Context::with_options(options).compile_file("mods/ai.c")?;
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    pub fn file_provider(
+        &mut self,
+        provider: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> &mut Self {
+        Arc::make_mut(&mut self.files).provider = Some(Arc::new(provider));
+        self
+    }
+
+    /// Whether scripts see all that the process exports, with the C library, which they do by
+    /// default. If not, they get only what the host defines, resolves or adds, and the C library
+    /// takes `add_library("c")` and `add_library("m")`. This keeps honest scripts to the host's
+    /// interface. It is no sandbox.
+    pub fn process_symbols(&mut self, are_visible: bool) -> &mut Self {
+        self.sees_process = are_visible;
         self
     }
 
@@ -165,6 +209,7 @@ impl Options {
     /// What the script itself allocates does not count.
     pub fn memory_limit(&mut self, bytes: usize) -> &mut Self {
         self.front.limits.memory = Some(bytes);
+        Arc::make_mut(&mut self.files).memory_limit = Some(bytes);
         self
     }
 
@@ -179,7 +224,7 @@ impl Options {
         if !(feature.is_available() && is_usable) {
             let missing = if feature.is_available() { Feature::Avx2 } else { feature }.name();
             let message = format!("-m{} needs a processor with {missing}", feature.name());
-            return Err(Error::message(ErrorKind::Compile, message));
+            return Err(Error::message(ErrorKind::Usage, message));
         }
         for &implied in feature.implied() {
             self.enable(implied)?;

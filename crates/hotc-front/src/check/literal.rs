@@ -119,6 +119,9 @@ impl Checker<'_> {
         if prefixes.any(|other| other != encoding) {
             return self.fail(at, "cannot join string literals with different prefixes");
         }
+        if !self.charge_string(pieces, self.types[self.unit_type(encoding)].size) {
+            return self.string_of(b"", at);
+        }
         let start = self.tree.string_bytes.len();
         for piece in pieces {
             let spelling = self.input.names.bytes(piece.name());

@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
             return self.tokens.push(Token { kind: TokenKind::End, ..self.token });
         }
         self.check.input.fill(&mut self.tokens);
-        self.check.charge_tokens(self.tokens.len(), self.tokens[0].location);
+        self.check.charge_tokens(&self.tokens);
         self.find_keywords();
     }
 

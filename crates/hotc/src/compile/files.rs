@@ -4,23 +4,23 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hotc_front::source::{self, Files, SPARE_CAPACITY};
 
 use super::inputs::{Inputs, Reading, Readings};
 use super::preludes::Preludes;
-use crate::{Source, os};
+use crate::host_files::{self, HostFiles};
+use crate::{Options, Source, os};
 
-/// No file of C is this long, and a device may be endless.
-const MAX_FILE_SIZE: usize = 1 << 30;
-
-/// The real file system, for one compilation.
-#[derive(Default)]
+/// The host's files and the real file system, for one compilation.
 pub struct FileSystem {
+    host: Arc<HostFiles>,
     /// With one, a record is kept of what is read.
     origin: Option<Arc<Origin>>,
     readings: Mutex<Readings>,
+    has_searched: AtomicBool,
 }
 
 /// What the reloadable sources that were compiled from one working directory share.
@@ -28,30 +28,38 @@ pub struct Origin {
     /// Paths start from here even after the working directory has changed.
     folder: PathBuf,
     preludes: Preludes,
+    host: Arc<HostFiles>,
 }
 
 impl Origin {
     /// The one for the working directory, which replaces `last` unless that is it.
-    pub fn current(last: &mut Option<Arc<Self>>) -> Arc<Self> {
+    pub fn current(last: &mut Option<Arc<Self>>, options: &Options) -> Arc<Self> {
         let folder = std::env::current_dir().unwrap_or_default();
         last.take_if(|last| last.folder != folder);
-        last.get_or_insert_with(|| Arc::new(Self { folder, preludes: Preludes::default() })).clone()
+        let new = || Self { folder, preludes: Preludes::default(), host: options.files.clone() };
+        last.get_or_insert_with(|| Arc::new(new())).clone()
     }
 }
 
 impl From<Arc<Origin>> for FileSystem {
     fn from(origin: Arc<Origin>) -> Self {
-        Self { origin: Some(origin), ..Self::new() }
+        Self::with(origin.host.clone(), Some(origin))
     }
 }
 
 impl FileSystem {
-    pub fn new() -> Self {
-        Self::default()
+    /// One that keeps no record.
+    pub fn new(options: &Options) -> Self {
+        Self::with(options.files.clone(), None)
+    }
+
+    fn with(host: Arc<HostFiles>, origin: Option<Arc<Origin>>) -> Self {
+        Self { host, origin, readings: Mutex::default(), has_searched: AtomicBool::new(false) }
     }
 
     pub fn size_of(&self, source: &Source) -> u64 {
         match &source.0 {
+            source::Source::File(path) if self.host.has(path) => 0,
             source::Source::File(path) => self.metadata(path).map_or(0, |file| file.len()),
             source::Source::Text { bytes, .. } => bytes.len() as u64,
         }
@@ -69,7 +77,7 @@ impl FileSystem {
 
     /// The same files, with a record of its own.
     pub(super) fn beside(&self) -> Self {
-        Self { origin: self.origin.clone(), ..Self::new() }
+        Self::with(self.host.clone(), self.origin.clone())
     }
 
     pub fn readings(&self) -> Readings {
@@ -98,32 +106,52 @@ impl Files for FileSystem {
 
     fn read_prefix(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let Some(origin) = self.origin.as_ref().filter(|_| self.watches(path)) else {
-            return read(path, limit).map(|(bytes, _)| bytes);
+            return read(&self.host, path, path, limit).map(|(bytes, _)| bytes);
         };
-        let (reading, bytes) = Reading::take(path, origin.folder.join(path), limit);
+        let (reading, bytes) = Reading::take(&self.host, path, origin.folder.join(path), limit);
         self.add_readings([Arc::new(reading)]);
         bytes
     }
 
     fn may_have_folder(&self, path: &Path) -> bool {
-        self.watches(path) || self.metadata(path).is_some_and(|metadata| metadata.is_dir())
+        self.watches(path)
+            || self.host.has(path)
+            || self.metadata(path).is_some_and(|metadata| metadata.is_dir())
+    }
+
+    fn first_folder(&self) -> Option<&Path> {
+        // The first virtual header may hide one that is found now, so their absence is recorded.
+        let folder = Path::new(host_files::FOLDER);
+        if self.origin.is_some() && !self.has_searched.swap(true, Relaxed) {
+            self.read(folder).ok();
+        }
+        self.host.has_headers().then_some(folder)
     }
 
     fn is_same_file(&self, first: &Path, second: &Path) -> bool {
+        if self.host.has(first) || self.host.has(second) {
+            return host_files::normalized(first) == host_files::normalized(second);
+        }
         let identity = |path| self.metadata(path).map(|file| (file.dev(), file.ino()));
         identity(first) == identity(second)
     }
 }
 
-/// An ordinary file takes four system calls, and is copied once.
-pub(super) fn read(path: &Path, limit: usize) -> io::Result<(Vec<u8>, Metadata)> {
-    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "it is longer than 1 GiB");
+/// Reads what the preprocessor calls `name`, and the disk `path`. An ordinary file takes four
+/// system calls, and is copied once.
+pub(super) fn read(
+    host: &HostFiles,
+    name: &Path,
+    path: &Path,
+    limit: usize,
+) -> io::Result<(Vec<u8>, Option<Metadata>)> {
+    if host.has(name) {
+        return Ok((host.read(name, limit)?, None));
+    }
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     let expected = limit.min(metadata.len() as usize);
-    if expected > MAX_FILE_SIZE {
-        return Err(too_large());
-    }
+    host.check_size(expected)?;
     let mut bytes = vec![0; expected + SPARE_CAPACITY];
     // Asking for more than is expected shows whether the file has grown.
     let len =
@@ -133,7 +161,8 @@ pub(super) fn read(path: &Path, limit: usize) -> io::Result<(Vec<u8>, Metadata)>
         })?;
     bytes.truncate(len);
     if len != expected || expected == 0 {
-        file.take((limit.min(MAX_FILE_SIZE + 1) - len) as u64).read_to_end(&mut bytes)?;
+        file.take((limit.min(host.max_size() + 1) - len) as u64).read_to_end(&mut bytes)?;
     }
-    if bytes.len() > MAX_FILE_SIZE { Err(too_large()) } else { Ok((bytes, metadata)) }
+    host.check_size(bytes.len())?;
+    Ok((bytes, Some(metadata)))
 }

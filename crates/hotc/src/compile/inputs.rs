@@ -14,6 +14,7 @@ use hotc_front::source;
 
 use super::files::{self, FileSystem, Origin};
 use crate::Source;
+use crate::host_files::HostFiles;
 
 /// Two saves this close together may get the same time stamp, on the coarsest file systems.
 const STAMP_RESOLUTION: Duration = Duration::from_secs(2);
@@ -35,6 +36,7 @@ pub struct Reading {
     /// As the preprocessor asked for it, and in full.
     name: PathBuf,
     pub path: PathBuf,
+    host: Arc<HostFiles>,
     limit: usize,
     /// `None` if the file could not be read: a header that appears later may hide another.
     digest: Option<u64>,
@@ -73,10 +75,15 @@ impl Inputs {
 }
 
 impl Reading {
-    pub fn take(name: &Path, path: PathBuf, limit: usize) -> (Self, io::Result<Vec<u8>>) {
+    pub fn take(
+        host: &Arc<HostFiles>,
+        name: &Path,
+        path: PathBuf,
+        limit: usize,
+    ) -> (Self, io::Result<Vec<u8>>) {
         let now = SystemTime::now();
-        let (bytes, metadata) = match files::read(&path, limit) {
-            Ok((bytes, metadata)) => (Ok(bytes), Some(metadata)),
+        let (bytes, metadata) = match files::read(host, name, &path, limit) {
+            Ok((bytes, metadata)) => (Ok(bytes), metadata),
             Err(error) => (Err(error), None),
         };
         let is_settled = |metadata: &Metadata| {
@@ -89,7 +96,13 @@ impl Reading {
             .ok()
             .map(|bytes| foldhash::quality::FixedState::default().hash_one(bytes));
         let stamp = metadata.filter(is_settled).map(|metadata| Stamp::of(&metadata));
-        (Self { name: name.into(), path, limit, digest, stamp }, bytes)
+        (Self { name: name.into(), path, host: host.clone(), limit, digest, stamp }, bytes)
+    }
+
+    /// Whether the system can tell when it changes.
+    #[cfg(feature = "watch")]
+    pub fn is_on_disk(&self) -> bool {
+        !self.host.has(&self.name)
     }
 }
 
@@ -121,7 +134,7 @@ impl Survey {
 
     fn finding(&mut self, old: &Reading) -> &mut Finding {
         self.0.entry((old.path.clone(), old.limit)).or_insert_with(|| {
-            let (reading, bytes) = Reading::take(&old.name, old.path.clone(), old.limit);
+            let (reading, bytes) = Reading::take(&old.host, &old.name, old.path.clone(), old.limit);
             Finding { reading: Arc::new(reading), bytes: bytes.ok() }
         })
     }

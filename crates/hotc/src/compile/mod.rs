@@ -33,6 +33,7 @@ use backend::Backend;
 use pipeline::Cores;
 
 /// One compiled source.
+#[derive(Clone)]
 pub struct Object {
     pub module: Module,
     pub code: Code,
@@ -103,7 +104,7 @@ pub fn compile_observed(
     observe: &mut dyn FnMut(&Function),
 ) -> Result<(Object, Vec<Diagnostic>)> {
     let cores = Cores::limited_to(NonZero::<usize>::MIN);
-    match compile(options, source, &FileSystem::new(), &cores, observe) {
+    match compile(options, source, &FileSystem::new(options), &cores, observe) {
         (Some(object), warnings) => Ok((object, warnings)),
         (None, diagnostics) => Err(Error::new(ErrorKind::Compile, diagnostics)),
     }

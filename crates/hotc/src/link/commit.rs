@@ -41,6 +41,8 @@ impl Program {
 
     /// Lets the planned code run.
     pub(super) fn enter(&mut self, mut plan: Plan, updates: Vec<Update>) -> Plan {
+        #[cfg(feature = "objects")]
+        self.commit_natives();
         let live = self.live().clone();
         self.thread_locals.extend(plan.thread_locals.drain(..));
         for (&(module, ref linked), placement) in plan.modules.iter().zip(&plan.placements) {

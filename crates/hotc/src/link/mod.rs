@@ -12,6 +12,8 @@
 mod commit;
 mod imports;
 mod lasting;
+#[cfg(feature = "objects")]
+mod native;
 mod patch;
 mod plan;
 mod thunks;
@@ -161,6 +163,10 @@ impl Program {
             Error::message(ErrorKind::NotFound, format!("no {wanted} named '{name}'{reason}"))
         };
         let Some(&SymbolRef { module, symbol }) = self.globals.get(name) else {
+            #[cfg(feature = "objects")]
+            if let Some(address) = self.imports.natives.find(name) {
+                return Ok(address);
+            }
             let is_static = self.modules.iter().map(|linked| &linked.object.module).any(|module| {
                 let mut symbols = module.symbols.entries();
                 symbols
@@ -182,6 +188,13 @@ impl Program {
         Ok(self.thread_locals.get(&address).map_or(address, ThreadLocal::address))
     }
 
+    /// Like [`Self::look_up`], for whichever kind the name is.
+    pub fn look_up_any(&mut self, name: &str) -> Result<usize> {
+        let kind = |at: &SymbolRef| self.modules[at.module].object.module.symbols[at.symbol].kind;
+        let is_function = self.globals.get(name).is_none_or(|at| kind(at) == SymbolKind::Function);
+        self.look_up(name, is_function)
+    }
+
     /// Whether script code has been allowed to run.
     pub fn is_started(&self) -> bool {
         !self.arguments.is_empty()
@@ -195,6 +208,11 @@ impl Program {
     pub unsafe fn start(&mut self, arguments: Option<Arguments>) -> &mut Arguments {
         let default = || Arguments::new([""; 0]);
         self.arguments.extend(arguments.or_else(|| self.arguments.is_empty().then(default)));
+        #[cfg(feature = "objects")]
+        // SAFETY: as the caller promises.
+        unsafe {
+            self.start_natives()
+        };
         let modules = std::mem::take(&mut self.unstarted);
         let hooks = |select: fn(&Linked) -> &[Hook]| {
             let modules = modules.iter().map(|&module| &self.modules[module]);

@@ -1,7 +1,8 @@
 //! The linker's first step: lay the new modules out, and decide what each symbol means.
 //!
 //! An external name means, in this order: a script's definition (a strong one before a weak one),
-//! what the host has defined, what hotc supplies in glibc's place, and a library's symbol.
+//! what the host has defined, an object file's definition, what the host resolves, what
+//! hotc supplies in glibc's place, and a library's symbol.
 
 use std::sync::Arc;
 
@@ -84,6 +85,8 @@ impl Program {
     }
 
     pub(super) fn plan_as(&mut self, arrivals: Vec<Arrival>, are_patches: bool) -> Result<Plan> {
+        #[cfg(feature = "objects")]
+        self.gather_natives(&arrivals, are_patches)?;
         let extent = match &mut self.arena {
             Some(arena) => arena.extent(),
             empty => empty.insert(Arena::new().map_err(super::write::no_memory)?).extent(),
@@ -154,7 +157,11 @@ impl Program {
                 )
             })
             .unzip();
-        Ok(Plan { modules, placements, globals, helpers, thread_locals, layout, filled_end })
+        let plan =
+            Plan { modules, placements, globals, helpers, thread_locals, layout, filled_end };
+        #[cfg(feature = "objects")]
+        self.write_natives(&plan)?;
+        Ok(plan)
     }
 }
 

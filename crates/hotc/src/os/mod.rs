@@ -5,11 +5,14 @@ mod cpu;
 mod extent;
 mod gate;
 mod library;
+mod library_files;
 mod process;
 mod signal;
 mod stack;
 mod thread;
 mod thread_local;
+#[cfg(feature = "objects")]
+mod unwind_table;
 
 use std::ffi::c_void;
 
@@ -18,6 +21,7 @@ pub use cpu::{Feature, host_cpu};
 pub use extent::Extent;
 pub use gate::{Cell, Door, State, entry_at, park, pending_flag, swap_context};
 pub use library::{Libraries, Library};
+pub use library_files::LibraryFiles;
 pub use process::{Arguments, Handlers};
 pub use signal::SignalMask;
 pub use stack::{
@@ -25,6 +29,8 @@ pub use stack::{
 };
 pub use thread::{Entry, Stop, Thread, synchronize};
 pub use thread_local::{ThreadLocal, thread_local_address};
+#[cfg(feature = "objects")]
+pub use unwind_table::UnwindTable;
 
 pub const PAGE: usize = 4096;
 pub const WORD: usize = size_of::<usize>();

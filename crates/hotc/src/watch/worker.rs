@@ -164,6 +164,7 @@ impl Worker {
     fn watch(&mut self) -> Result<()> {
         let current = self.subject.snapshot.readings();
         let readings = current.iter().chain(&self.subject.rejected).chain(&self.attempted);
+        let readings = readings.filter(|reading| reading.is_on_disk());
         self.paths.watch(&readings.map(|reading| reading.path.as_path()).collect())
     }
 }

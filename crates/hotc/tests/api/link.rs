@@ -168,15 +168,15 @@ fn a_library_may_be_a_linker_script() {
 fn an_unusable_library_is_an_error() {
     let folder = Folder::new();
     let mut context = Context::with_options(Options::new().library_path(folder.0.path()).clone());
-    folder.write("libstatic.a", "!<arch>\n");
+    folder.write("libstatic.a", "!<thin>\n");
     folder.write("libloop.so", "INPUT(-lloop)");
     folder.write("libtext.so", "hello");
     folder.write("libcut.so", "\x7fELF");
     for (name, reason) in [
         ("absent", "cannot find library 'absent'"),
-        ("static", "static library"),
-        ("loop", "neither"),
-        ("text", "neither"),
+        ("static", "thin archives"),
+        ("loop", "is no library"),
+        ("text", "is no library"),
         ("cut", "libcut.so"),
     ] {
         assert_error(add_library(&mut context, name), ErrorKind::Link, &[reason]);

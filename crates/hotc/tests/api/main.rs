@@ -1,9 +1,12 @@
 //! The library, tested through its public interface.
 
 mod context;
+mod host;
 mod incremental;
 mod inlined;
 mod link;
+#[cfg(feature = "objects")]
+mod native;
 mod refusal;
 mod reload;
 #[cfg(feature = "watch")]
