@@ -8,7 +8,11 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use xtask::programs::{self, Program};
 use xtask::{Hotc, abi, bench, csmith, fuzz, suite};
 
-const SNIPPET: &str = "snippet";
+type Bench = fn(usize) -> Result<()>;
+
+/// These measure the workspace's library, whichever command was given.
+const IN_PROCESS: [(&str, Bench); 2] =
+    [("snippet", bench::snippet), ("reload", bench::reload::run)];
 
 fn main() -> ExitCode {
     let Err(error) = run(&command().get_matches()) else { return ExitCode::SUCCESS };
@@ -50,7 +54,11 @@ fn command() -> Command {
         [
             Command::new("bench")
                 .about("Measure hotc beside tcc and gcc -O2")
-                .arg(Arg::new("names").num_args(1..).help("Programs, or `snippet` [default: all]"))
+                .arg(
+                    Arg::new("names")
+                        .num_args(1..)
+                        .help("Programs, `snippet` or `reload` [default: all]"),
+                )
                 .args([&number("runs", "5", "How often each workload runs"), &hotc]),
             Command::new("abi").about("Compare random layouts and calls with gcc's").args([
                 &number("count", "200", "How many seeds"),
@@ -102,16 +110,15 @@ fn run_bench(arguments: &ArgMatches) -> Result<()> {
     let mut names = words(arguments, "names");
     if names.is_empty() {
         names.extend(programs::ALL.iter().map(|program| program.name.to_owned()));
-        // The snippet measures the workspace's library, whichever command was given.
-        names.extend((!arguments.contains_id("hotc")).then(|| SNIPPET.to_owned()));
+        let in_process = IN_PROCESS.iter().filter(|_| !arguments.contains_id("hotc"));
+        names.extend(in_process.map(|&(name, _)| name.to_owned()));
     }
-    let chosen = names.iter().filter(|&name| name != SNIPPET).map(|name| Program::named(name));
+    let is_program = |name: &&String| IN_PROCESS.iter().all(|bench| bench.0 != *name);
+    let chosen = names.iter().filter(is_program).map(|name| Program::named(name));
     let chosen = chosen.collect::<Result<Vec<_>>>()?;
     if !chosen.is_empty() {
         bench::programs(&chosen, &hotc(arguments, "release")?, runs)?;
     }
-    if chosen.len() < names.len() {
-        bench::snippet(runs)?;
-    }
-    Ok(())
+    let mut benches = IN_PROCESS.iter().filter(|bench| names.iter().any(|name| name == bench.0));
+    benches.try_for_each(|(_, measure)| measure(runs))
 }

@@ -3,6 +3,7 @@
 //! The contenders take turns, so that a change in the machine's load falls on all of them. Every
 //! figure is a median, and every run must print what gcc's build prints.
 
+pub mod reload;
 mod table;
 
 use std::process::{Command, Output};
