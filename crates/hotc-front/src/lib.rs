@@ -53,6 +53,8 @@ pub struct Unit {
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
     /// Empty unless the unit is reloadable.
     pub facts: facts::Facts,
+    /// The table that tells the code by how many lines a patch has moved it.
+    pub line_shifts: Option<SymbolId>,
     recall: Option<patch::Recall>,
 }
 

@@ -28,6 +28,8 @@ pub struct Objects {
     /// Inline functions that have been referred to since this was last emptied.
     pub referenced_inlines: Vec<GlobalId>,
     pub facts: Facts,
+    /// By how many lines each body has moved since it was compiled.
+    pub line_shifts: Option<GlobalId>,
 }
 
 #[derive(Clone)]

@@ -10,6 +10,7 @@
 
 mod inlined;
 mod lasting;
+mod lines;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -73,6 +74,8 @@ pub struct Revision {
     texts: Vec<(Arc<Text>, Arc<Text>)>,
     /// The bodies that the last patch had, by their number.
     bodies: BTreeMap<usize, Growth>,
+    /// By how many lines each body has moved.
+    shifts: Vec<i32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -116,7 +119,7 @@ impl Unit {
         let recall = self.recall.as_ref().filter(|recall| recall.memory.is_reusable())?;
         let original = recall.memory.text_read_once(path)?;
         let new = Arc::new(preprocess::text_of(bytes, options).ok()?);
-        let (revision, edited) = self.revise(recall, revision, original, new, inlined)?;
+        let (mut revision, edited) = self.revise(recall, revision, original, new, inlined)?;
         let sites = &recall.knowledge.sites;
         if self.sources.may_be_in_argument(revision.bodies.keys().map(|&index| sites[index].open)) {
             return None;
@@ -142,6 +145,8 @@ impl Unit {
                 self.recompile(&mut parser, recall, site, extents[index].as_ref()?, &revision)?;
             shared.extend(lasting::match_up(&mut parser.check, site, before, recall, module)?);
         }
+        let shift = |extent: &Option<Extent>| extent.as_ref().map_or(0, |it| it.lines_moved as i32);
+        revision.shifts = extents.iter().map(shift).collect();
         let mut check = parser.check;
         shared.extend(lasting::share_globals(&mut check, recall, module)?);
         let edited = recall.knowledge.objects.globals[sites[edited].function].symbol?;
@@ -202,15 +207,17 @@ impl Unit {
 
         let mut changed = vec![edited];
         let (sites, edited_end) = (&recall.knowledge.sites, recall.knowledge.sites[edited].close);
-        for &(location, _) in recall.memory.events.iter().filter(|&&(location, event)| {
-            lines != 0 && event == Event::Line && location > edited_end
-        }) {
-            if self.sources.spot(location).is_some_and(|spot| std::ptr::eq(spot.text, &**original))
-            {
-                let index = sites.partition_point(|site| site.close < location);
-                sites.get(index).filter(|site| site.open <= location)?;
-                changed.push(index);
-            }
+        let moved = recall.memory.events.iter().filter(|&&(location, event)| {
+            lines != 0
+                && event.is_line()
+                && location > edited_end
+                && self.sources.spot(location).is_some_and(|it| std::ptr::eq(it.text, &**original))
+        });
+        for &(location, event) in moved {
+            let index = sites.partition_point(|site| site.close < location);
+            sites.get(index).filter(|site| site.open <= location)?;
+            extents[index].as_ref()?;
+            changed.extend((event != Event::MovableLine).then_some(index));
         }
         let inlinings = Inlinings::new(recall, inlined);
         changed.extend(inlinings.callers(&changed)?);
@@ -275,7 +282,7 @@ impl Unit {
         revision: &Revision,
     ) -> Option<Counts> {
         let has_effect = |events: &[(Location, Event)], range: &Range<Location>| {
-            events.iter().any(|(location, event)| *event != Event::Line && range.contains(location))
+            events.iter().any(|(location, event)| !event.is_line() && range.contains(location))
         };
         let old_range = site.open..site.close;
         if has_effect(&recall.memory.events, &old_range) {

@@ -16,6 +16,9 @@ use crate::preprocess::{self, Memory, Preprocessor};
 use crate::source::{Files, Source, SourceMap, Text};
 use crate::types::Types;
 
+/// Copying the state for this many names takes several times as long as compiling a byte.
+const NAMES_PER_BYTE: usize = 8;
+
 /// A main file that starts with includes.
 pub struct Opening {
     path: PathBuf,
@@ -70,12 +73,10 @@ impl Prelude {
             &mut keep,
         );
         parser.declarations();
-        let memory = parser.check.input.memory();
-        let is_usable = parser.max_field_align == 0
-            && parser.check.input.diagnostics.is_empty()
-            && memory.is_reusable();
+        let is_unpacked = parser.max_field_align == 0;
         let (input, types, knowledge) = parser.check.into_parts();
-        let (names, sources, _) = input.finish();
+        let (names, sources, diagnostics, memory) = input.pause();
+        let is_usable = is_unpacked && diagnostics.is_empty() && memory.is_reusable();
         let opening = Opening {
             path: opening.path.clone(),
             text: memory.main_text()?,
@@ -114,7 +115,13 @@ impl Prelude {
             &self.opening.directives,
         );
         let check = Checker::recall(input, options, self.types.clone(), self.knowledge.clone());
-        Parser::new(check, emit).translation_unit()
+        let mut unit = Parser::new(check, emit).translation_unit();
+        // A patch starts by copying the same state, so for a short file it would save nothing.
+        unit.recall.take_if(|recall| {
+            let own_bytes = (recall.memory.end.0 - self.memory.end.0) as usize;
+            own_bytes < self.names.len() / NAMES_PER_BYTE && self.knowledge.sites.is_empty()
+        });
+        unit
     }
 }
 

@@ -255,9 +255,13 @@ impl SourceMap {
             locations.get(next).is_some_and(|&location| location < expansion.start)
         };
         let first = locations.first().map_or(0, |&first| self.expansions_up_to(first));
-        let is_full = self.expansions.len() == MAX_EXPANSIONS
-            || self.inserted(self.expansions.len()) > MAX_INSERTED / 2;
-        is_full || self.expansions[first..].iter().any(is_around)
+        self.is_full() || self.expansions[first..].iter().any(is_around)
+    }
+
+    /// Whether expansions may have gone unrecorded, so that several tokens share a location.
+    pub(crate) fn is_full(&self) -> bool {
+        self.expansions.len() == MAX_EXPANSIONS
+            || self.inserted(self.expansions.len()) > MAX_INSERTED / 2
     }
 
     /// The locations of each stretch of a text, apart from the one being read.
@@ -266,10 +270,18 @@ impl SourceMap {
         stretches.map(|pair| pair[0].start..pair[1].start)
     }
 
-    /// Gives each `#include` the place that `moved` finds for it, if any.
-    pub(crate) fn move_includers(&mut self, moved: impl Fn(&Self, Location) -> Option<Location>) {
+    /// Gives each `#include` in `text` the place that `moved` finds for it, if any.
+    pub(crate) fn move_includers(
+        &mut self,
+        text: &Arc<Text>,
+        moved: impl Fn(&Self, Location) -> Option<Location>,
+    ) {
+        let ranges: Vec<_> = self.ranges_of(text).collect();
         for index in 0..self.segments.len() {
-            if let Some(location) = moved(self, self.segments[index].origin.included_from) {
+            let includer = self.segments[index].origin.included_from;
+            if ranges.iter().any(|range| range.contains(&includer))
+                && let Some(location) = moved(self, includer)
+            {
                 self.segments[index].origin.included_from = location;
             }
         }

@@ -15,9 +15,8 @@ impl Checker<'_> {
     pub fn into_unit(self, remembers: bool) -> Unit {
         let is_valid = !self.input.diagnostics.has_errors();
         let gathers_facts = is_valid && self.options.is_reloadable;
-        let memory = (remembers && self.input.diagnostics.is_empty()).then(|| self.input.memory());
         let (input, types, mut knowledge) = self.into_parts();
-        let (names, sources, diagnostics) = input.finish();
+        let (names, sources, diagnostics, memory) = input.pause();
         let objects = &mut knowledge.objects;
         objects.finish(&names);
         if gathers_facts {
@@ -26,12 +25,24 @@ impl Checker<'_> {
         let facts = std::mem::take(&mut objects.facts);
         let module = is_valid.then_some(std::mem::take(&mut objects.module));
         let symbol_types = std::mem::take(&mut objects.symbol_types);
-        let recall = memory.map(|memory| Recall { memory, knowledge });
-        Unit { module, diagnostics, sources, names, types, symbol_types, facts, recall }
+        let line_shifts = objects.line_shifts.and_then(|table| objects.globals[table].symbol);
+        let recall = (remembers && diagnostics.is_empty()).then_some(Recall { memory, knowledge });
+        Unit {
+            module,
+            diagnostics,
+            sources,
+            names,
+            types,
+            symbol_types,
+            facts,
+            line_shifts,
+            recall,
+        }
     }
 
     /// This may refer to inline functions that nothing has needed so far.
     pub fn resolve_definitions(&mut self) {
+        self.define_line_shifts();
         for name in std::mem::take(&mut self.weak_pragmas) {
             self.pragma_weak(name);
         }

@@ -21,6 +21,8 @@ pub struct State {
     pub is_variadic: bool,
     pub jumps: Jumps,
     pub folded: Folded,
+    /// In a reloadable unit, the numbers that are a whole argument of a call.
+    pub lone_numbers: Vec<Location>,
     /// `__func__`, once it has been used.
     name_object: Option<GlobalId>,
     /// How many static locals have had each name.
@@ -104,6 +106,7 @@ impl Checker<'_> {
         self.function.name_object = None;
         self.function.static_names.clear();
         self.function.jumps.clear();
+        self.function.lone_numbers.clear();
         self.function.folded =
             Folded { first_record: self.types.records.len(), ..Folded::default() };
         self.scopes.enter();

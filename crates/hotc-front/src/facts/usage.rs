@@ -82,7 +82,7 @@ impl Checker<'_> {
 
 impl Tree {
     /// The function that a call names, unless it goes through a pointer.
-    pub(super) fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
+    pub(crate) fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
         let ExprKind::AddressOf(function) = self.exprs[callee].kind else { return None };
         if let ExprKind::Global(id) = self.exprs[function].kind { Some(id) } else { None }
     }

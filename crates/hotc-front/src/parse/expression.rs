@@ -184,6 +184,12 @@ impl Parser<'_> {
         self.expect(LeftParen)?;
         let mut has_more = !self.at(RightParen);
         while has_more {
+            if self.check.options.is_reloadable
+                && self.at(SmallInteger)
+                && matches!(self.peek().kind, Comma | RightParen)
+            {
+                self.check.function.lone_numbers.push(self.token.location);
+            }
             let argument = self.assignment()?;
             self.check.open_exprs.push(argument);
             has_more = self.eat(Comma);

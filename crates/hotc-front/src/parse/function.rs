@@ -51,6 +51,9 @@ impl Parser<'_> {
         let body = self.function_body(id, |parser| parser.redeclare_params(params))?;
         if !is_discarded {
             self.keep_site(site, &body);
+            if is_site {
+                self.check.make_lines_movable();
+            }
             self.lower(&body);
         }
         Ok(())

@@ -63,6 +63,9 @@ impl Preprocessor<'_> {
     #[inline(never)]
     pub(super) fn expand_dynamic(&mut self, name: Token, dynamic: Dynamic) -> Option<Token> {
         match dynamic {
+            Dynamic::Line if self.nesting == 0 && !self.lexer.in_directive() => {
+                self.events.push((name.location, Event::BareLine));
+            }
             Dynamic::Line => self.events.push((name.location, Event::Line)),
             Dynamic::Date | Dynamic::Time | Dynamic::Timestamp | Dynamic::BaseFile => {
                 self.events.push((name.location, Event::Unrepeatable));

@@ -13,7 +13,7 @@ use super::include::{OpenFile, Progress};
 use super::macros::{MacroChange, Macros};
 use super::search::{Headers, Opened};
 use super::{Preprocessor, dynamic, pragma};
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::lexer::Lexer;
 use crate::names::{Name, Names};
 use crate::options::Options;
@@ -30,7 +30,7 @@ pub struct Memory {
     pub(super) diagnostics: Diagnostics,
     pub events: Vec<(Location, Event)>,
     /// Past every location so far.
-    pub(super) end: Location,
+    pub end: Location,
 }
 
 /// Something that ties a piece of text to more than the macros in force.
@@ -38,6 +38,10 @@ pub struct Memory {
 pub enum Event {
     /// Its line number matters.
     Line,
+    /// The same, as one token that no macro has had a chance to copy.
+    BareLine,
+    /// The same, as a value that the code works out when it runs.
+    MovableLine,
     /// It affects what follows, or reads another file.
     Effect,
     /// It declares the name again, and says more of it than was known.
@@ -48,6 +52,12 @@ pub enum Event {
 
 /// A `#define` by the text of its line, or an `#undef`.
 pub type MacroEdit = (Name, Option<Vec<u8>>);
+
+impl Event {
+    pub fn is_line(self) -> bool {
+        matches!(self, Self::Line | Self::BareLine | Self::MovableLine)
+    }
+}
 
 impl Memory {
     pub fn is_reusable(&self) -> bool {
@@ -81,17 +91,14 @@ impl<'a> Preprocessor<'a> {
         Self { reading, pragmas, dynamic, diagnostics, events, ..this }
     }
 
-    pub(crate) fn memory(&self) -> Memory {
-        Memory {
-            macros: self.macros.clone(),
-            opened: self.headers.opened.clone(),
-            reading: self.reading.clone(),
-            pragmas: self.pragmas.clone(),
-            dynamic: self.dynamic.clone(),
-            diagnostics: self.diagnostics.without_reports(),
-            events: self.events.clone(),
-            end: self.next_free_location(),
-        }
+    /// Like [`Self::finish`], and keeps what it takes to go on.
+    pub(crate) fn pause(self) -> (Names, SourceMap, Vec<Diagnostic>, Memory) {
+        let end = self.next_free_location();
+        let Self { names, sources, macros, headers, reading, pragmas, dynamic, events, .. } = self;
+        let (opened, diagnostics) = (headers.opened, self.diagnostics.without_reports());
+        let reports = self.diagnostics.finish(&sources);
+        let memory = Memory { macros, opened, reading, pragmas, dynamic, diagnostics, events, end };
+        (names, sources, reports, memory)
     }
 
     /// Makes `text` the main file, and goes on after its leading directives, which lie at
@@ -125,7 +132,7 @@ impl<'a> Preprocessor<'a> {
                 start.0 + (directives[index].start + offset - earlier[index].start) as u32,
             ))
         };
-        self.sources.move_includers(moved);
+        self.sources.move_includers(&old_text, moved);
         self.macros.move_definitions(&old_text, &self.sources, moved);
 
         let offset = directives.last().map_or(0, |last| last.end);

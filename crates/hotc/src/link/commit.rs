@@ -25,6 +25,7 @@ impl Program {
                 continue;
             };
             let old = std::mem::replace(place, linked);
+            old.line_shifts().inspect(|&(address, size)| self.release_data(address, size));
             for (symbol, name) in old.definitions() {
                 if self.globals.get(name) == Some(&SymbolRef { module: index, symbol }) {
                     self.globals.remove(name);

@@ -5,6 +5,7 @@
 
 use hashbrown::HashSet;
 use hotc_codegen::Target;
+use hotc_front::patch::Revision;
 use hotc_ir::{Definition, Index, Pointee, SymbolId, SymbolKind};
 
 use super::plan::Plan;
@@ -26,7 +27,14 @@ impl Program {
         let arrivals = arrivals.collect();
         let plan = self.plan_as(arrivals, true)?;
         let mut updates = self.write(&plan)?;
-        updates.extend(plan.modules.iter().flat_map(|&(module, _)| self.modules[module].resets()));
+        for (module, patch) in &plan.modules {
+            let whole = &self.modules[*module];
+            updates.extend(whole.resets());
+            updates.extend(whole.line_shifts().map(|(address, _)| Update::Store {
+                address,
+                bytes: patch.revision().line_shifts(),
+            }));
+        }
 
         let live = self.live().clone();
         let Plan { modules, layout, .. } = self.enter(plan, updates);
@@ -35,7 +43,7 @@ impl Program {
                 self.modules[module].forget_imports_of(&replaced);
             }
             let whole = &mut self.modules[module];
-            whole.object.unit.follow(&patch.object.inputs.as_ref().expect("it has some").revision);
+            whole.object.unit.follow(patch.revision());
             whole.patch = Some(Box::new(patch));
         }
         self.finish(&live, layout);
@@ -47,6 +55,19 @@ impl Linked {
     /// The module, and its patch if it has one.
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.patch.as_deref())
+    }
+
+    /// Where its table of line shifts is, and how large.
+    pub(super) fn line_shifts(&self) -> Option<(usize, usize)> {
+        let table = self.object.unit.line_shifts?;
+        let Definition::Data(data) = self.object.module.symbols[table].definition else {
+            return None;
+        };
+        Some((self.homes[table].address, data.size as usize))
+    }
+
+    fn revision(&self) -> &Revision {
+        &self.object.inputs.as_ref().expect("a patch is reloadable").revision
     }
 
     /// What gives the `hotswap` variables their initial values again. Constants still have them.

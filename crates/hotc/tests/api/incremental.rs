@@ -17,6 +17,8 @@ const DECLARATIONS: &str = "
 #define SCALE 3
 #define HERE __LINE__
 #define SAY(...) (sizeof #__VA_ARGS__)
+#define BOTH(line) (twice(line) + sizeof(char[line]))
+static long wide(long a, unsigned b, char c) { return a + 2 * b + 3 * c; }
 typedef struct Pair { int a, b; } Pair;
 struct Late; enum { RED = 4 };
 extern int open_ended[]; int vague();
@@ -45,6 +47,10 @@ const STATEMENTS: &[&str] = &[
     "sum += __LINE__;",
     "sum += \\\n HERE;",
     "sum += __builtin_LINE();",
+    "sum += twice(__LINE__) + wide(HERE, __LINE__, (char)__LINE__);",
+    "sum += wide(__LINE__ % 32, __LINE__ * 2, __LINE__);",
+    "sum += __builtin_abs(__LINE__);",
+    "sum += BOTH(__LINE__);",
     "sum += SAY(a, b);",
     "assert(n > 0);",
     "sum += hidden + table[n % 3] + RED;",
@@ -214,6 +220,22 @@ fn an_edit_in_a_body_replaces_that_function_alone() {
     assert_eq!(report.names(Change::Replaced).collect::<Vec<_>>(), ["add"]);
     assert_eq!(report.names(Change::Kept).count(), 3);
     assert_eq!(call(&mut context, "run"), 21);
+}
+
+/// More functions move than a patch may hold.
+#[test]
+fn asserts_that_move_are_not_compiled_again() {
+    let text = |lines| {
+        let padding = " ".repeat(1000);
+        let function = |n| format!("int f{n}(void) {{ return note(__LINE__);{padding}}}\n");
+        let functions: String = (0..40).map(function).collect();
+        format!("int note(int n) {{ return n; }}\nvoid top(void) {{{lines}}}\n{functions}")
+    };
+    let mut context = script(&text(""));
+    for (lines, expected) in [("\n\n", 44), ("\n", 43)] {
+        assert!(is_patch(&context.reload_str(NAME, &text(lines)).unwrap()));
+        assert_eq!(call(&mut context, "f39"), expected);
+    }
 }
 
 #[test]
