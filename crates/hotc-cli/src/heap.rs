@@ -47,6 +47,11 @@ pub fn retire() {
     HEAP.is_retired.store(true, Relaxed);
 }
 
+/// Takes requests back from `malloc`, which a crash may have damaged.
+pub fn revive() {
+    HEAP.is_retired.store(false, Relaxed);
+}
+
 impl Heap {
     fn blocks(&self) -> MutexGuard<'_, Dlmalloc<Pages>> {
         self.blocks.lock().unwrap_or_else(PoisonError::into_inner)

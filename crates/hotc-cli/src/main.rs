@@ -7,6 +7,7 @@
 #![no_main]
 
 mod arguments;
+mod crash;
 mod heap;
 
 use std::ffi::{CString, OsString, c_char, c_int};
@@ -74,6 +75,7 @@ fn run(command: Command, sources: &[Source]) -> Result<c_int, Failure> {
     show(&context.compile(sources)?, command.color);
     let name = &command.files[0];
     set_program_name(name.clone());
+    crash::report(command.color);
     heap::retire();
     // SAFETY: the user asked for this program to run.
     Ok(unsafe { context.run_main([name].into_iter().chain(&command.arguments)) }?)

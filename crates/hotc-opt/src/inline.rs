@@ -131,10 +131,14 @@ impl Calls {
     /// Fills `chosen`, and says whether that is worth a rewrite.
     fn choose(&mut self, function: &Function) -> bool {
         let call = |id| callee(&self.bodies, &function.insts[id]);
+        // A frame with a reload point outlives every edit, so it should hold nobody else's code.
+        let is_lasting = function.calls_returns_twice && self.policy == Policy::Guarded;
         self.chosen.clear();
         let mut most_worth = 0usize;
         for (id, inst) in function.insts.entries() {
-            if let Some((body, _)) = callee(&self.bodies, inst) {
+            if let Some((body, _)) = callee(&self.bodies, inst)
+                && (body.is_intrinsic() || !is_lasting)
+            {
                 most_worth = most_worth.saturating_add(worth(&body.function, true));
                 self.chosen.push(id);
             }

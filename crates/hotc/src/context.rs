@@ -9,7 +9,7 @@ use crate::compile::{self, FileSystem, Object, Origin, Readings};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::host_files::HostFiles;
 use crate::link::Program;
-use crate::os::{self, Arguments, LibraryFiles};
+use crate::os::{self, LibraryFiles};
 use crate::reload::History;
 use crate::{Diagnostic, FunctionPointer, Options, Source};
 
@@ -327,9 +327,8 @@ impl Context {
         &mut self,
         arguments: impl IntoIterator<Item: AsRef<OsStr>>,
     ) -> Result<i32> {
-        let main = self.program.look_up("main", true)?;
         // SAFETY: as the caller promises.
-        unsafe { Ok(self.program.start(Some(Arguments::new(arguments))).call(main)) }
+        Ok(unsafe { self.main(arguments) }?.run())
     }
 }
 

@@ -7,7 +7,7 @@ use hotc_front::limits::Excess;
 use hotc_front::source::SourceMap;
 use hotc_ir::Position;
 
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Fault, Severity};
 
 /// The result of anything in this library that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -19,6 +19,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
+    fault: Option<Box<Fault>>,
 }
 
 /// The step that failed.
@@ -37,6 +38,8 @@ pub enum ErrorKind {
     Refused,
     /// A reload has to move data, and script code did not stop for it in time. It may work later.
     Busy,
+    /// A script [crashed](Error::fault), or was interrupted.
+    Fault,
     /// The context has nothing by that name.
     NotFound,
     /// The system cannot watch the sources.
@@ -58,13 +61,22 @@ impl Error {
         &self.diagnostics
     }
 
+    /// The cause and the backtrace, if the kind is [`ErrorKind::Fault`].
+    pub fn fault(&self) -> Option<&Fault> {
+        self.fault.as_deref()
+    }
+
+    pub(crate) fn from_fault(fault: Fault, report: Diagnostic) -> Self {
+        Self { kind: ErrorKind::Fault, diagnostics: vec![report], fault: Some(Box::new(fault)) }
+    }
+
     pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
         let kind = match diagnostics.iter().find_map(Excess::of) {
             Some(Excess::Cancelled) => ErrorKind::Cancelled,
             Some(Excess::Memory) => ErrorKind::MemoryLimit,
             None => kind,
         };
-        Self { kind, diagnostics }
+        Self { kind, diagnostics, fault: None }
     }
 
     pub(crate) fn message(kind: ErrorKind, message: impl Into<String>) -> Self {

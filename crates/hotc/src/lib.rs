@@ -19,6 +19,7 @@
 mod compile;
 mod context;
 mod error;
+mod fault;
 mod flags;
 mod host_files;
 mod inspect;
@@ -30,6 +31,7 @@ mod pointer;
 mod recompile;
 mod reload;
 mod source;
+mod start;
 #[cfg(feature = "watch")]
 mod watch;
 
@@ -39,12 +41,14 @@ pub use hotc_front::source::Place;
 
 pub use context::{Compiled, Context};
 pub use error::{Error, ErrorKind, Result};
+pub use fault::{Call, Cause, Crash, Fault, Interrupter, guard, on_crash, supervise};
 pub use inspect::{Listing, Stage, check, emit};
 pub use options::{Cancellation, Options};
 pub use os::Feature;
 pub use pointer::FunctionPointer;
 pub use reload::{Change, Reload};
 pub use source::Source;
+pub use start::Main;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 

@@ -49,6 +49,13 @@ pub fn body(
     write_distance(bytes, base, relocation, cell + size_of::<usize>())
 }
 
+/// The slot that a `Call` reads, unless it has been made direct.
+pub fn slot_of(bytes: &[u8], base: usize, call: &Relocation) -> Option<usize> {
+    let field = call.offset as usize;
+    let &[0xff, 0x15, a, b, c, d] = bytes.get(field - 2..field + 4)? else { return None };
+    Some((base + field + 4).wrapping_add_signed(i32::from_le_bytes([a, b, c, d]) as isize))
+}
+
 /// The code at a function's address, when its body can be replaced.
 ///
 /// A `cell` is four pointers: the slot for direct calls, the body, the end of all code, and a

@@ -5,6 +5,10 @@ const ENTER: [u8; 4] = [0x55, 0x48, 0x89, 0xe5];
 const RETURN: u8 = 0xc3;
 /// The pushes of `rbx` and of `r12` to `r15`. Those that a prologue has are in this order.
 const SAVES: [&[u8]; 5] = [&[0x53], &[0x41, 0x54], &[0x41, 0x55], &[0x41, 0x56], &[0x41, 0x57]];
+/// `push 0; push 0`, which comes next in a function that calls one that returns twice. The code
+/// never uses these words. They are for the run-time system to note where the frame can be resumed.
+pub(crate) const BOOKMARK: [u8; 4] = [0x6a, 0, 0x6a, 0];
+pub(crate) const BOOKMARK_SIZE: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FrameState {
@@ -20,11 +24,23 @@ pub fn frame_state(code: &[u8], offset: usize) -> FrameState {
     if !code.starts_with(&ENTER) || offset == 0 || code.get(offset) == Some(&RETURN) {
         return FrameState::Absent { depth: 0 };
     }
-    let Some(mut done) = code.get(ENTER.len()..offset) else {
+    let Some(done) = code.get(ENTER.len()..offset) else {
         return FrameState::Absent { depth: size_of::<u64>() };
     };
-    let saved = SAVES.map(|push| done.strip_prefix(push).map(|rest| done = rest).is_some());
-    FrameState::Linked { saved }
+    FrameState::Linked { saved: strip_saves(done).0 }
+}
+
+/// How far below the frame pointer the function has a bookmark, just before the instruction at
+/// `offset`.
+pub fn bookmark_depth(code: &[u8], offset: usize) -> Option<usize> {
+    let (saved, rest) = strip_saves(code.get(..offset)?.strip_prefix(&ENTER)?);
+    let depth = saved.iter().filter(|&&is_saved| is_saved).count() * size_of::<u64>();
+    (rest.starts_with(&BOOKMARK) && code.get(offset) != Some(&RETURN))
+        .then_some(depth + BOOKMARK_SIZE)
+}
+
+fn strip_saves(mut code: &[u8]) -> ([bool; 5], &[u8]) {
+    (SAVES.map(|push| code.strip_prefix(push).map(|rest| code = rest).is_some()), code)
 }
 
 #[cfg(test)]

@@ -66,6 +66,10 @@ impl Checker<'_> {
         match &*name {
             "setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp" | "vfork" | "getcontext"
             | "swapcontext" => global.flags.add(Flags::RETURNS_TWICE),
+            // After a crash, a watched program goes on from here.
+            "hotc_reload_point" if self.options.is_reloadable => {
+                global.flags.add(Flags::RETURNS_TWICE)
+            }
             "abort" | "exit" | "_Exit" | "_exit" => global.flags.add(Flags::NORETURN),
             "printf" => global.format = Some(Format { string: 0, first_value: 1 }),
             "fprintf" | "sprintf" | "dprintf" => {

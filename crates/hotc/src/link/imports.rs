@@ -11,6 +11,7 @@ use super::Program;
 use super::native::{NativeFiles, Natives};
 use super::thunks::{self, append_argument};
 use crate::error::{Error, ErrorKind, Result};
+use crate::fault;
 use crate::os::{self, Handlers, Libraries, LibraryFiles, ThreadLocal};
 
 type Resolver = dyn Fn(&str) -> Option<*mut c_void> + Send + Sync;
@@ -98,7 +99,7 @@ impl Imports {
             "__dso_handle" => handlers.handle(),
             _ => self.libraries.find(name, kind == SymbolKind::Function)?.0,
         };
-        Some(Import::Address(address))
+        Some(Import::Address(fault::stand_in(name).unwrap_or(address)))
     }
 
     /// Neither a script nor the host can replace a helper, whose calls the source does not show.

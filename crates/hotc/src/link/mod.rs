@@ -29,7 +29,7 @@ pub use plan::Plan;
 
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result};
-use crate::live::{Collector, Live, Pause};
+use crate::live::{Collector, Listing, Live, Pause};
 use crate::os::{Arena, Arguments, Handlers, ThreadLocal};
 use imports::Imports;
 use lasting::Lasting;
@@ -54,8 +54,8 @@ pub struct Program {
     lasting: Lasting,
     collector: Collector,
     /// Both come with the first link.
+    live: Option<Listing>,
     pub arena: Option<Arena>,
-    live: Option<Arc<Live>>,
     pub imports: Imports,
 }
 
@@ -148,7 +148,7 @@ impl Program {
 
     /// The code that may be running. Something must have been linked, or planned.
     pub fn live(&self) -> &Arc<Live> {
-        self.live.as_ref().expect("planning made the registry")
+        &self.live.as_ref().expect("planning made the registry").0
     }
 
     /// Waits until every thread is outside script code or at a reload point, and keeps them there.
@@ -236,7 +236,7 @@ impl Program {
         for address in hooks(|linked| &linked.object.module.constructors) {
             if self.constructed.insert(address) {
                 // SAFETY: as the caller promises.
-                unsafe { arguments.call(address) };
+                unsafe { arguments.for_function(address).call() };
             }
         }
         arguments

@@ -16,7 +16,7 @@ use super::write::image;
 use super::{Arrival, Binding, Inherited, Linked, Program, SymbolRef};
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result, unplaced};
-use crate::live::Live;
+use crate::live::{Listing, Live};
 use crate::os::{self, Arena, Extent, PAGE, ThreadLocal};
 use crate::{Diagnostic, Severity};
 
@@ -92,7 +92,7 @@ impl Program {
             empty => empty.insert(Arena::new().map_err(super::write::no_memory)?).extent(),
         };
         let code_room = self.arena.as_ref().map(Arena::code_room).unwrap_or_default();
-        self.live.get_or_insert_with(|| Arc::new(Live::new(code_room, self.is_reloadable)));
+        self.live.get_or_insert_with(|| Listing::new(Live::new(code_room, self.is_reloadable)));
         for old in arrivals.iter().filter_map(|arrival| self.modules.get(arrival.module)) {
             // An earlier patch has offered the whole module's.
             self.lasting.offer_literals(old.patch.as_deref().unwrap_or(old));

@@ -8,7 +8,7 @@ use hotc_ir::{SymbolId, Type};
 
 use super::Program;
 use super::imports::Import;
-use crate::os;
+use crate::{fault, os};
 
 /// What a script gets for `name` so that reloads know where it stands. This also notes the
 /// functions that limit what can be known.
@@ -53,17 +53,19 @@ pub fn append_argument(target: usize, count: usize, last: usize) -> Vec<u8> {
 
 fn reload_point(door: &os::Door) -> Vec<u8> {
     compile(|builder| {
-        let (flag, done) =
-            (builder.constant(Type::I64, os::pending_flag(door) as i128), builder.label());
-        let state = builder.push(Inst::Load {
-            ty: Type::I32,
-            access: Access::Volatile,
-            address: Address::at(flag),
-        });
-        builder.branch(Condition::Equal, Type::I32, state, Operand::ZERO, done);
-        let door = builder.constant(Type::I64, os::address_of(door) as i128);
-        call(builder, os::address_of(os::park as *const ()), &[door]);
-        builder.place(done);
+        let park = (os::pending_flag(door), os::address_of(os::park as *const ()));
+        for (flag, function) in [fault::point_hook(), park] {
+            let (flag, done) = (builder.constant(Type::I64, flag as i128), builder.label());
+            let state = builder.push(Inst::Load {
+                ty: Type::I32,
+                access: Access::Volatile,
+                address: Address::at(flag),
+            });
+            builder.branch(Condition::Equal, Type::I32, state, Operand::ZERO, done);
+            let door = builder.constant(Type::I64, os::address_of(door) as i128);
+            call(builder, function, &[door]);
+            builder.place(done);
+        }
         Operand::NONE
     })
 }

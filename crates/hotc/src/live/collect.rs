@@ -21,6 +21,7 @@ use std::time::{Duration, Instant};
 use hashbrown::{HashMap, HashSet};
 
 use super::{CodeUnit, Live, Registry};
+use crate::fault;
 use crate::os::{self, Cell, Door, Entry, PAGE, Stop, Thread, WORD};
 
 /// Keeps count of what leads into each unit.
@@ -157,6 +158,9 @@ impl Collector {
                 std::thread::sleep(NAP);
             }
             functions.for_each(|(_, cell)| cell.lead_to(cell.body(), door));
+        }
+        if fault::has_detours() {
+            return Garbage::default();
         }
         let since = Thread::all().flat_map(unseen).map(|entry| entry.since.load(Relaxed)).min();
         self.take_garbage(live, Some(since.unwrap_or(usize::MAX)))

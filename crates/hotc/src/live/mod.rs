@@ -6,23 +6,25 @@
 //! the old code that nothing runs any more.
 
 mod collect;
+mod index;
 mod pause;
 mod walk;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use hotc_codegen::FunctionCode;
+use hotc_codegen::{FunctionCode, RelocationKind, Target, patch};
 use hotc_ir::{Position, SymbolId, Table};
 
 pub use collect::Collector;
+pub use index::{Listing, is_index_readable, program_at, program_below};
 pub use pause::{Frame, Pause};
+pub use walk::{Step, Walk};
 
 use crate::compile::Object;
 use crate::link::Binding;
-use crate::os::Door;
+use crate::os::{self, Door};
 
 /// The part of a program that other threads see. The door comes first, so that it leads here.
 #[repr(C)]
@@ -30,8 +32,7 @@ pub struct Live {
     pub door: Door,
     marks: collect::Marks,
     registry: RwLock<Registry>,
-    /// The scripts can change a thread's signal mask.
-    pub may_mask_signals: AtomicBool,
+    pub is_reloadable: bool,
 }
 
 #[derive(Default)]
@@ -58,7 +59,7 @@ impl Live {
             door: if is_reloadable { door.for_calls() } else { door },
             marks: collect::Marks::default(),
             registry: RwLock::default(),
-            may_mask_signals: AtomicBool::new(false),
+            is_reloadable,
         }
     }
 
@@ -105,6 +106,25 @@ impl CodeUnit {
             self.object.inlined.frames(function, position.unwrap_or_default()).collect();
         calls.reverse();
         calls
+    }
+
+    /// Those of the whole function, as they were before linking.
+    pub fn instructions_at(&self, address: usize) -> Option<&[u8]> {
+        let FunctionCode { offset, size, .. } = self.code_at(address)?;
+        Some(&self.object.code.bytes[offset as usize..][..size as usize])
+    }
+
+    /// What the call that returns to `pc` names, and its address, if it goes through a slot.
+    pub fn call_before(&self, pc: usize) -> Option<(Target, usize)> {
+        let code = &self.object.code;
+        let mut calls = code.relocations.iter().filter(|it| it.kind == RelocationKind::Call);
+        let call = calls.find(|call| self.base + call.offset as usize + size_of::<u32>() == pc)?;
+        // SAFETY: a unit's code is mapped while it is running, and a slot is a word of data.
+        unsafe {
+            let bytes =
+                std::slice::from_raw_parts(os::pointer_to(self.base).cast(), pc - self.base);
+            Some((call.target, os::read_word(patch::slot_of(bytes, self.base, call)?)))
+        }
     }
 
     fn code_at(&self, address: usize) -> Option<FunctionCode> {

@@ -59,7 +59,8 @@ impl Pause {
         let mut own = Survey::default();
         if Thread::current().entries_through(&live.door).next().is_some() {
             // SAFETY: these are this thread's own frames.
-            let crossing = unsafe { os::cross_foreign_frames(None, &live.door.code()) };
+            let crossing =
+                unsafe { os::cross_foreign_frames(None, &|pc| live.door.code().contains(&pc)) };
             crossing.inspect(|crossing| own.add(live, crossing.script, false, |_| true));
         }
         let (start, mut nap) = (Instant::now(), FIRST_NAP);
@@ -205,7 +206,9 @@ impl Survey {
             self.bases.insert(entry.base());
             let caller = entry.caller();
             // SAFETY: the frames above the entry are intact, and their thread is at rest.
-            let cross = || unsafe { os::cross_foreign_frames(Some(&caller), &live.door.code()) };
+            let cross = || unsafe {
+                os::cross_foreign_frames(Some(&caller), &|pc| live.door.code().contains(&pc))
+            };
             let Some(crossing) = is_intact(entry).then(cross).flatten() else { return };
             (top, bottom) = (crossing.script, caller.sp);
         }

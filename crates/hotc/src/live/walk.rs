@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hotc_codegen::unwind::{FrameState, frame_state};
+use hotc_codegen::unwind::{FrameState, bookmark_depth, frame_state};
 use hotc_ir::SymbolId;
 
 use super::{CodeUnit, Registry};
@@ -30,6 +30,16 @@ pub struct Step<'a> {
     pub end: usize,
     /// The registers that it uses across calls.
     pub held: [Option<usize>; 5],
+    pub registers: Registers,
+}
+
+impl Step<'_> {
+    /// The address of the two words in which the frame may note where it can be resumed.
+    pub fn bookmark(&self) -> Option<usize> {
+        let code = self.unit.instructions_at(self.address)?;
+        let start = self.unit.base + self.unit.code_at(self.address)?.offset as usize;
+        self.registers.frame.checked_sub(bookmark_depth(code, self.address - start)?)
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -68,7 +78,7 @@ impl<'a> Iterator for Walk<'a> {
 
     fn next(&mut self) -> Option<Step<'a>> {
         while self.door.code().contains(&self.registers.pc) {
-            let Registers { frame, pc, sp, saved: values } = self.registers;
+            let registers @ Registers { frame, pc, sp, saved: values } = self.registers;
             let address = pc - usize::from(!std::mem::take(&mut self.is_interrupted));
             let unit = self.registry.unit_at(address);
             let code = unit.and_then(|unit| Some((unit, unit.code_at(address)?)));
@@ -86,7 +96,15 @@ impl<'a> Iterator for Walk<'a> {
             let held = std::array::from_fn(|index| saved[index].then_some(values[index]));
             let locals = sp..top.saturating_sub(held.iter().flatten().count() * WORD).max(sp);
             let end = self.registers.sp;
-            return Some(Step { unit, function: code.symbol, address, locals, end, held });
+            return Some(Step {
+                unit,
+                function: code.symbol,
+                address,
+                locals,
+                end,
+                held,
+                registers,
+            });
         }
         None
     }

@@ -157,6 +157,17 @@ impl Door {
         }
     }
 
+    /// Counts `entry` as parked at `top` while `work` runs, and then for as long as a pause lasts.
+    pub fn rest(&self, entry: &Entry, top: &Registers, work: impl FnOnce()) {
+        let resting_at = &Thread::current().resting_at;
+        let before = resting_at.swap(stack_pointer(), SeqCst);
+        entry.halt(Stop::Parked, top);
+        work();
+        resting_at.store(before, SeqCst);
+        entry.resume();
+        self.wait(entry, Stop::Parked, top, |_| true);
+    }
+
     fn futex(&self, operation: c_int, value: u32) {
         let (word, operation) = (self.state.as_ptr(), operation | libc::FUTEX_PRIVATE_FLAG);
         // SAFETY: the kernel only reads the word.

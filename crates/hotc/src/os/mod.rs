@@ -2,8 +2,10 @@
 
 mod arena;
 mod cpu;
+mod disguise;
 mod extent;
 mod gate;
+mod jump;
 mod library;
 mod library_files;
 mod process;
@@ -11,6 +13,7 @@ mod signal;
 mod stack;
 mod thread;
 mod thread_local;
+mod trap;
 #[cfg(feature = "objects")]
 mod unwind_table;
 
@@ -18,17 +21,23 @@ use std::ffi::c_void;
 
 pub use arena::{Arena, Fresh};
 pub use cpu::{Feature, host_cpu};
+pub use disguise::disguised;
 pub use extent::Extent;
-pub use gate::{Cell, Door, State, entry_at, park, pending_flag, swap_context};
+pub use gate::{Cell, Door, State, entry_at, park, pending_flag, removed_function, swap_context};
+pub use jump::{by_way_of, call_repeatably, coroutine_start, land, repeat};
+pub(crate) use jump::{false_return, thread_start};
 pub use library::{Libraries, Library};
 pub use library_files::LibraryFiles;
-pub use process::{Arguments, Handlers};
-pub use signal::SignalMask;
+pub use process::{Arguments, Handlers, Invocation};
+pub use signal::{FAULTS, SignalMask};
+pub(crate) use stack::with_caller;
 pub use stack::{
-    Registers, StackReader, copy_words, cross_foreign_frames, read_word, stack_pointer,
+    Crossing, Registers, StackReader, copy_words, cross_foreign_frames, may_be_unwinding,
+    read_word, stack_pointer, write_word,
 };
-pub use thread::{Entry, Stop, Thread, synchronize};
+pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
 pub use thread_local::{ThreadLocal, thread_local_address};
+pub use trap::{NUDGE, Signal, SignalStack, Timer, catch, nudge, process_symbol, unblock};
 #[cfg(feature = "objects")]
 pub use unwind_table::UnwindTable;
 

@@ -5,10 +5,9 @@
 //! the process exits or when the context is dropped, whichever comes first, and never again.
 
 use std::ffi::{OsStr, c_char, c_int, c_void};
-use std::mem::transmute;
 use std::ptr;
 
-use super::{address_of, pointer_to};
+use super::{address_of, call_repeatably, pointer_to};
 
 type Pointer = *mut c_void;
 
@@ -35,6 +34,14 @@ pub struct Handlers {
 pub struct Arguments {
     strings: Vec<Vec<u8>>,
     list: Vec<usize>,
+}
+
+/// A function, with the [`Arguments`] to call it with.
+#[derive(Debug)]
+pub struct Invocation {
+    function: usize,
+    count: usize,
+    list: usize,
 }
 
 impl Handlers {
@@ -108,19 +115,23 @@ impl Arguments {
         Self { strings, list }
     }
 
+    pub fn for_function(&mut self, function: usize) -> Invocation {
+        Invocation { function, count: self.strings.len(), list: address_of(self.list.as_mut_ptr()) }
+    }
+}
+
+impl Invocation {
     /// Calls `main` or a constructor as glibc does: with `argc`, `argv` and `envp`, and no error
     /// in `errno`.
     ///
     /// # Safety
     ///
-    /// `function` must be safe to call so.
-    pub unsafe fn call(&mut self, function: usize) -> c_int {
-        type Entry = unsafe extern "C" fn(c_int, *mut usize, *mut *mut c_char) -> c_int;
+    /// The function must be safe to call so, and the arguments must not have been dropped.
+    pub unsafe fn call(self) -> c_int {
         // SAFETY: as the caller promises. In this ABI a function may ignore its arguments.
         unsafe {
-            let entry = transmute::<Pointer, Entry>(pointer_to(function));
             *libc::__errno_location() = 0;
-            entry(self.strings.len() as c_int, self.list.as_mut_ptr(), environ)
+            call_repeatably(self.function, self.count, self.list, address_of(environ)) as c_int
         }
     }
 }

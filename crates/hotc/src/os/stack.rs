@@ -5,7 +5,6 @@ use std::arch::naked_asm;
 use std::ffi::{c_int, c_void};
 use std::io;
 use std::mem::offset_of;
-use std::ops::Range;
 
 use super::{PAGE, WORD, address_of, pointer_to};
 
@@ -93,6 +92,14 @@ pub unsafe fn read_word(address: usize) -> usize {
     unsafe { pointer_to(address).cast::<usize>().read_volatile() }
 }
 
+/// # Safety
+///
+/// The address must be aligned and writable, and no Rust reference may cover it.
+pub unsafe fn write_word(address: usize, value: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { pointer_to(address).cast::<usize>().write_volatile(value) }
+}
+
 /// Copies memory that another thread may be changing or unmapping.
 pub fn copy_words(address: usize, words: &mut [usize]) -> io::Result<()> {
     let size = size_of_val(words);
@@ -128,19 +135,21 @@ pub struct Crossing {
     /// the innermost is the one that was interrupted.
     pub innermost: usize,
     pub outermost: usize,
+    /// How many of them a signal has interrupted.
+    pub signals: usize,
 }
 
-/// Follows unwind tables from a frame, or else from here, to the first frame within `code`.
-/// `None` if there is none, or the tables give out. It takes no lock and allocates nothing.
+/// Follows unwind tables from a frame, or else from here, to the first frame that `is_script`.
+/// `None` if there is none, or the tables give out.
 ///
 /// # Safety
 ///
 /// `from` must be a call's return, with its frame and all above it intact and at rest.
 pub unsafe fn cross_foreign_frames(
     from: Option<&Registers>,
-    code: &Range<usize>,
+    is_script: &dyn Fn(usize) -> bool,
 ) -> Option<Crossing> {
-    let mut search = Search { code, crossing: Crossing::default(), is_found: false };
+    let mut search = Search { is_script, crossing: Crossing::default(), is_found: false };
     let argument = (&raw mut search).cast();
     // SAFETY: `visit` takes a `Search`, and the caller vouches for the frames.
     unsafe {
@@ -152,8 +161,19 @@ pub unsafe fn cross_foreign_frames(
     search.is_found.then_some(search.crossing)
 }
 
+/// Whether code that a signal has stopped may hold the unwinder's lock: it is in the function that
+/// takes the lock, or in something that this has called. The answer errs towards yes.
+pub fn may_be_unwinding(stopped: &Registers) -> bool {
+    const FUNCTION_SIZE: usize = 2048;
+    const DEPTH: usize = 2048;
+    let start = address_of(_Unwind_Find_FDE as *const ());
+    let mut reader = StackReader::default();
+    let stack = (stopped.sp..stopped.sp + DEPTH).step_by(WORD).map_while(|at| reader.word(at));
+    stack.chain([stopped.pc]).any(|word| (start + 1..start + FUNCTION_SIZE).contains(&word))
+}
+
 struct Search<'a> {
-    code: &'a Range<usize>,
+    is_script: &'a dyn Fn(usize) -> bool,
     crossing: Crossing,
     is_found: bool,
 }
@@ -163,6 +183,7 @@ type Visitor = unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int;
 unsafe extern "C" {
     fn _Unwind_Backtrace(visitor: Visitor, argument: *mut c_void) -> c_int;
     fn _Unwind_GetIPInfo(context: *mut c_void, is_interrupted: *mut c_int) -> usize;
+    fn _Unwind_Find_FDE(pc: *mut c_void, bases: *mut c_void) -> *mut c_void;
     fn _Unwind_GetCFA(context: *mut c_void) -> usize;
     fn _Unwind_GetGR(context: *mut c_void, number: c_int) -> usize;
     fn _Unwind_GetRegionStart(context: *mut c_void) -> usize;
@@ -174,13 +195,14 @@ unsafe extern "C" fn visit(context: *mut c_void, search: *mut c_void) -> c_int {
     const STOP: c_int = 4;
     // SAFETY: the argument is the `Search` above, and the context is the unwinder's own.
     unsafe {
-        let Search { code, crossing, is_found } = &mut *search.cast::<Search>();
+        let Search { is_script, crossing, is_found } = &mut *search.cast::<Search>();
         let mut is_interrupted = 0;
         let pc = _Unwind_GetIPInfo(context, &mut is_interrupted);
-        if !code.contains(&pc) {
+        if !is_script(pc) {
             crossing.outermost = _Unwind_GetRegionStart(context);
             if is_interrupted != 0 {
                 crossing.innermost = crossing.outermost;
+                crossing.signals += 1;
             }
             return GO_ON;
         }

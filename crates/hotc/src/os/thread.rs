@@ -68,6 +68,9 @@ pub struct Thread {
     stack: [AtomicUsize; 2],
     /// Its stack pointer while it waits for a door, or else zero.
     pub resting_at: AtomicUsize,
+    /// The address of its innermost guard, or zero, and whether it is ready to have one.
+    pub guard: AtomicUsize,
+    pub is_prepared: AtomicBool,
 }
 
 const CLAIMED: usize = 1;
@@ -78,6 +81,7 @@ const BLOCK_SIZE: usize = 128 << 20;
 const MAX_STACK: usize = 1 << 30;
 
 static FIRST: AtomicPtr<Thread> = AtomicPtr::new(ptr::null_mut());
+static NEW_THREAD_HOOK: OnceLock<fn()> = OnceLock::new();
 
 // The calling thread's block. It is declared here so that assembly reaches it without a call.
 global_asm!(
@@ -238,8 +242,8 @@ impl Thread {
 
     #[cold]
     fn register() -> &'static Self {
-        // SAFETY: neither call has a precondition.
-        let (id, handle) = unsafe { (libc::gettid(), libc::pthread_self()) };
+        // SAFETY: the call has no precondition.
+        let (id, handle) = (thread_id(), unsafe { libc::pthread_self() });
         let take = |thread: &&Self| thread.id.compare_exchange(0, id, SeqCst, Relaxed).is_ok();
         let thread = Self::all().find(take).unwrap_or_else(|| Self::map(id));
         thread.handle.store(handle as usize, Release);
@@ -251,6 +255,7 @@ impl Thread {
                 libc::pthread_setspecific(key, pointer.cast());
             }
         }
+        NEW_THREAD_HOOK.get().inspect(|hook| hook());
         thread
     }
 
@@ -276,9 +281,10 @@ impl Thread {
     /// Gives the block back, with the entries that `may_go_on` elsewhere.
     fn retire(&self, may_go_on: impl Fn(&Entry) -> bool) {
         self.entries().iter().filter(|entry| !may_go_on(entry)).for_each(Entry::release);
-        for word in [&self.handle, &self.stack[1], &self.resting_at] {
+        for word in [&self.handle, &self.stack[1], &self.resting_at, &self.guard] {
             word.store(0, Relaxed);
         }
+        self.is_prepared.store(false, Relaxed);
         self.is_inspected.store(false, Release);
         self.id.store(0, SeqCst);
     }
@@ -329,6 +335,17 @@ impl Entry {
         self.resumptions.fetch_add(1, AcqRel);
     }
 
+    /// The registers with which its function returns to the gate.
+    pub fn gate(&self) -> Registers {
+        Registers { frame: address_of(self), pc: return_address(), ..self.caller() }
+    }
+
+    /// Does what the gate does on a return. Only its own thread may.
+    pub fn finish(&self) {
+        self.release();
+        Thread::current().hint.store(ptr::from_ref(self).cast_mut(), Relaxed);
+    }
+
     pub fn release(&self) {
         self.state.store(0, Release);
     }
@@ -349,6 +366,16 @@ impl SharedRegisters {
         let values = [frame, pc, sp].into_iter().chain(saved);
         self.0.iter().zip(values).for_each(|(word, value)| word.store(value, Relaxed));
     }
+}
+
+pub fn thread_id() -> i32 {
+    // SAFETY: the call has no precondition.
+    unsafe { libc::gettid() }
+}
+
+/// From now on each thread runs `hook` when it first enters a reloadable program.
+pub fn on_new_thread(hook: fn()) {
+    NEW_THREAD_HOOK.get_or_init(|| hook);
 }
 
 /// Sets up what a thread's first call needs, which may then come in a signal handler.
@@ -386,8 +413,9 @@ unsafe extern "C" fn finish_thread(block: *mut c_void) {
 unsafe extern "C" fn start_child() {
     for thread in Thread::all() {
         if thread.is_current() {
-            // SAFETY: the call has no precondition.
-            thread.id.store(unsafe { libc::gettid() }, SeqCst);
+            thread.id.store(thread_id(), SeqCst);
+            // A child that exits or crashes must end, and not go on as a copy of the host.
+            thread.guard.store(0, Relaxed);
             thread.is_inspected.store(false, Release);
         } else {
             thread.retire(|entry| entry.stop() == Stop::Suspended);
@@ -402,6 +430,10 @@ fn make_writable(address: usize, size: usize) -> bool {
 
 /// A call through a plain function pointer cannot report a failure. This is its stack overflow.
 fn out_of_room() -> ! {
+    trap()
+}
+
+pub fn trap() -> ! {
     // SAFETY: the instruction only raises a signal.
     unsafe { asm!("ud2", options(noreturn)) }
 }

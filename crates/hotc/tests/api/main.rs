@@ -1,14 +1,17 @@
 //! The library, tested through its public interface.
 
 mod context;
+mod guards;
 mod host;
 mod incremental;
 mod inlined;
 mod link;
 #[cfg(feature = "objects")]
 mod native;
+mod process;
 mod refusal;
 mod reload;
+mod running;
 #[cfg(feature = "watch")]
 mod watch;
 

@@ -106,6 +106,7 @@ impl Emitter<'_> {
         }
         slots.sort_by_key(|&(to, slot)| slot.registers().contains(to));
         self.claim(plan.registers);
+        self.frame.lend_to_asm(plan.registers);
         slots.into_iter().for_each(|(to, slot)| self.asm.lea(Type::I64, to, slot));
 
         others.sort_by_key(|input| std::cmp::Reverse(stack_depth(input)));

@@ -14,7 +14,8 @@ use crate::analysis::Home;
 use crate::register::{Reg, RegSet};
 use crate::x86::encoder::{Alu, Mem, Opcode};
 use crate::x86::registers::*;
-use crate::x86::sysv::STACK_ALIGN;
+use crate::x86::sysv::{CALLEE_SAVED, STACK_ALIGN};
+use crate::x86::unwind::{BOOKMARK, BOOKMARK_SIZE};
 
 const ALIGNED_BASE: Reg = R15;
 /// The stack grows by no more than this without being touched, so no guard page is skipped.
@@ -56,11 +57,20 @@ pub fn reserved_registers(function: &Function) -> RegSet {
     if is_over_aligned { ALIGNED_BASE.set() } else { RegSet::EMPTY }
 }
 
+fn size_of_saved(saved: RegSet) -> u64 {
+    8 * u64::from(saved.0.count_ones())
+}
+
+fn bookmark_size(function: &Function) -> i32 {
+    if function.calls_returns_twice { BOOKMARK_SIZE as i32 } else { 0 }
+}
+
 impl Frame {
     pub fn start(&mut self, function: &Function, saved: RegSet) {
         self.is_needed = false;
         self.saved = saved;
-        self.size = self.saved_size();
+        let may_be_saved = if function.asms.is_empty() { saved } else { CALLEE_SAVED };
+        self.size = size_of_saved(may_be_saved) + bookmark_size(function) as u64;
         (self.aligned_size, self.aligned_align) = (0, 0);
         self.is_dynamic = false;
         self.can_reuse = !function.calls_returns_twice;
@@ -70,8 +80,9 @@ impl Frame {
         self.temporaries.clear();
     }
 
-    fn saved_size(&self) -> u64 {
-        8 * u64::from(self.saved.0.count_ones())
+    /// The prologue saves what assembly uses, since that is where an unwinder looks.
+    pub fn lend_to_asm(&mut self, registers: RegSet) {
+        self.saved |= registers & CALLEE_SAVED;
     }
 
     /// The offset of new memory, padded to a multiple of eight bytes. Past the greatest frame
@@ -171,7 +182,7 @@ impl Emitter<'_> {
         if size > MAX_SIZE {
             return Err("the function's stack frame is larger than 2 GiB".into());
         }
-        let saved_size = self.frame.saved_size() as i32;
+        let saved_size = size_of_saved(saved) as i32;
         let has_locals = size as i32 > saved_size;
         let has_frame = is_needed || size != 0;
         let (push, pop) = const { (Opcode::new(0x50), Opcode::new(0x58)) };
@@ -181,7 +192,10 @@ impl Emitter<'_> {
             self.asm.raw(&[0x55, 0x48, 0x89, 0xe5]); // push rbp; mov rbp, rsp
         }
         saved.iter().for_each(|register| self.asm.op_with_register(push, Type::I32, register));
-        self.grow_stack(size as i32 - saved_size, R11);
+        if self.function.calls_returns_twice {
+            self.asm.raw(&BOOKMARK);
+        }
+        self.grow_stack(size as i32 - saved_size - bookmark_size(self.function), R11);
         if aligned_align != 0 {
             self.asm.lea(Type::I64, ALIGNED_BASE, Mem::at(RSP, aligned_align as i32 - 1));
             self.asm.alu_immediate(Alu::And, Type::I64, ALIGNED_BASE, -(aligned_align as i32));

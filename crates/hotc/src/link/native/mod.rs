@@ -156,7 +156,9 @@ impl Program {
         // SAFETY: as the caller promises, and the code outlives the handlers.
         unsafe {
             destructors.drain(..).for_each(|(_, address)| self.handlers.add_destructor(address));
-            constructors.drain(..).for_each(|(_, address)| _ = arguments.call(address));
+            constructors
+                .drain(..)
+                .for_each(|(_, address)| _ = arguments.for_function(address).call());
         }
     }
 
