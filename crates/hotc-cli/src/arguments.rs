@@ -16,6 +16,7 @@ pub struct Command {
     pub arguments: Vec<OsString>,
     /// `None` leaves it to the terminal.
     pub color: Option<bool>,
+    pub watches: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +45,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Parsed<Command> {
         libraries: Vec::new(),
         arguments: Vec::new(),
         color: None,
+        watches: false,
     };
     command.options.reloadable(false);
     while let Some(argument) = arguments.next() {
@@ -67,6 +69,12 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Parsed<Command> {
     }
     if command.action != Action::Run && !command.arguments.is_empty() {
         return Err("the arguments after '--' are for a program that runs".to_owned());
+    }
+    if command.watches && command.action != Action::Run {
+        return Err("'--watch' is for a program that runs".to_owned());
+    }
+    if command.watches && command.files.iter().any(|file| file == "-") {
+        return Err("'--watch' cannot watch standard input".to_owned());
     }
     Ok(command)
 }
@@ -97,6 +105,10 @@ impl Command {
             }
             ("-h" | "--help", None) => self.action = Action::Help,
             ("-V" | "--version", None) => self.action = Action::Version,
+            ("--watch", None) => {
+                self.watches = true;
+                self.options.reloadable(true);
+            }
             ("-E", None) => self.action = Action::Emit(Stage::Preprocessed),
             ("--emit", None) => self.action = Action::Emit(stage(text(&next()?)?)?),
             ("--emit", Some(name)) => self.action = Action::Emit(stage(name)?),

@@ -9,10 +9,10 @@
 mod arguments;
 mod crash;
 mod heap;
+mod watch;
 
 use std::ffi::{CString, OsString, c_char, c_int};
 use std::io::{self, IsTerminal, Read, Write};
-use std::mem::ManuallyDrop;
 use std::os::unix::ffi::OsStringExt;
 
 use hotc::{Context, Diagnostic, Source};
@@ -62,7 +62,7 @@ fn execute(command: Command) -> Result<c_int, Failure> {
 
 fn run(command: Command, sources: &[Source]) -> Result<c_int, Failure> {
     // The script's threads and exit handlers use the context until the process is gone.
-    let mut context = ManuallyDrop::new(Context::with_options(command.options));
+    let context = Box::leak(Box::new(Context::with_options(command.options)));
     for library in &command.libraries {
         // SAFETY: the user asked for this library's code to run.
         unsafe {
@@ -72,13 +72,17 @@ fn run(command: Command, sources: &[Source]) -> Result<c_int, Failure> {
             }
         }
     }
+    let arguments = [&command.files[..1], &command.arguments].concat();
+    set_program_name(arguments[0].clone());
+    if command.watches {
+        heap::retire();
+        return watch::run(context, sources, &arguments, command.color);
+    }
     show(&context.compile(sources)?, command.color);
-    let name = &command.files[0];
-    set_program_name(name.clone());
     crash::report(command.color);
     heap::retire();
     // SAFETY: the user asked for this program to run.
-    Ok(unsafe { context.run_main([name].into_iter().chain(&command.arguments)) }?)
+    Ok(unsafe { context.run_main(arguments) }?)
 }
 
 fn source(file: &OsString) -> Result<Source, Failure> {

@@ -240,6 +240,8 @@ fn mistakes_on_the_command_line_are_named() {
         ("run a.c -std=c++17", "not 'c++17'"),
         ("run a.c --emit llvm", "not 'llvm'"),
         ("run a.c b.o", "cannot read library 'b.o'"),
+        ("check --watch a.c", "for a program that runs"),
+        ("run --watch -", "cannot watch standard input"),
         ("check a.c -- x", "for a program that runs"),
     ] {
         shell.assert_fails(&format!("hotc {arguments}"), message);

@@ -11,7 +11,7 @@ use hotc_ir::Position;
 
 use super::include::{OpenFile, Progress};
 use super::macros::{MacroChange, Macros};
-use super::search::{Headers, Opened};
+use super::search::{File, Headers, Opened};
 use super::{Preprocessor, dynamic, pragma};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::lexer::Lexer;
@@ -70,7 +70,8 @@ impl Memory {
 
     /// The text of a file that was entered exactly once.
     pub fn text_read_once(&self, path: &Path) -> Option<&Arc<Text>> {
-        let mut files = self.opened.files.iter().filter(|file| *file.path == *path);
+        let is_at_path = |file: &&File| file.path.as_os_str() == path.as_os_str();
+        let mut files = self.opened.files.iter().filter(is_at_path);
         let file = files.next().filter(|file| file.times_entered == 1)?;
         files.next().is_none().then_some(&file.text)
     }

@@ -28,8 +28,8 @@ pub struct Headers<'a> {
 #[derive(Clone, Default)]
 pub struct Opened {
     pub files: Table<FileId, File>,
-    /// Every path that was tried.
-    by_path: HashMap<OsString, Option<FileId>>,
+    /// Every path that was tried. A later compilation that goes on from here seldom adds one.
+    by_path: Arc<HashMap<OsString, Option<FileId>>>,
     once_only: Vec<FileId>,
 }
 
@@ -188,7 +188,7 @@ impl<'a> Headers<'a> {
         } else {
             None
         };
-        self.opened.by_path.insert(path.into_os_string(), id);
+        Arc::make_mut(&mut self.opened.by_path).insert(path.into_os_string(), id);
         Ok(id)
     }
 

@@ -23,9 +23,9 @@ use hotc_ir::{Function, Module, Position, SymbolId};
 
 pub use again::{Outcome, Patch, Recompiled, Snapshot};
 pub use files::{FileSystem, Origin};
-#[cfg(feature = "watch")]
-pub use inputs::Survey;
 pub use inputs::{Inputs, Readings};
+#[cfg(feature = "watch")]
+pub use {inputs::Reading, inputs::Survey, pipeline::STACK_SIZE};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Diagnostic, Options, Severity, Source};

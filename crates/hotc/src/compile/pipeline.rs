@@ -20,7 +20,8 @@ const BATCH_INSTS: usize = 3000;
 /// The front end waits when it is this many batches ahead.
 const BATCHES_AHEAD: usize = 4;
 
-const STACK_SIZE: usize = 8 << 20;
+/// For a thread that compiles.
+pub const STACK_SIZE: usize = 8 << 20;
 
 /// Keeps the threads of one compilation down to the number of cores.
 #[derive(Default)]

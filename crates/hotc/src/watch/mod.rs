@@ -11,7 +11,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::compile::{Readings, Recompiled, Snapshot};
+use crate::compile::{Readings, Recompiled, STACK_SIZE, Snapshot};
 use crate::error::{Error, ErrorKind, Result};
 use crate::os::SignalMask;
 use crate::{Context, Options, Reload};
@@ -67,8 +67,9 @@ struct Mailbox {
 struct Delivery {
     snapshot: Arc<Snapshot>,
     result: Result<Recompiled>,
-    /// When the files were saved, if that left them as they were for the result before.
-    repeated_at: Option<Instant>,
+    saved_at: Option<Instant>,
+    /// The files are as they were for the result before.
+    is_same: bool,
 }
 
 impl Watcher {
@@ -87,7 +88,7 @@ impl Watcher {
         // Threads inherit the mask, so the host's signals stay with its own.
         let _signals = SignalMask::block_asynchronous();
         let worker = Worker::new(subject, messages.clone(), mailbox.clone())?;
-        let thread = thread::Builder::new().name("hotc watcher".into());
+        let thread = thread::Builder::new().name("hotc watcher".into()).stack_size(STACK_SIZE);
         let thread = Some(thread.spawn(move || worker.run(inbox)).map_err(cannot_watch)?);
         Ok(Self {
             snapshot,
@@ -113,7 +114,8 @@ impl Watcher {
             self.follow(context);
             let mut elapsed = || start.get_or_insert_with(Instant::now).elapsed();
             let left = if timeout.is_zero() { timeout } else { timeout.saturating_sub(elapsed()) };
-            let Delivery { snapshot, result, repeated_at } = self.mailbox.take(left)?;
+            let Delivery { snapshot, result, saved_at, is_same } =
+                self.mailbox.wait(left).take()?;
             if !Arc::ptr_eq(&snapshot, &self.snapshot) {
                 continue;
             }
@@ -122,11 +124,19 @@ impl Watcher {
                 self.send(Message::Retry { may_patch: false });
                 continue;
             };
-            self.is_repeat = repeated_at.is_some_and(|time| time > self.reported_at);
-            self.reported_at = Instant::now();
+            self.is_repeat = is_same && saved_at.is_some_and(|time| time > self.reported_at);
+            if !is_same {
+                self.reported_at = Instant::now();
+            }
             self.follow(context);
             return Some(result);
         }
+    }
+
+    /// Waits for up to `timeout` until there is something to poll for. This needs no context, so
+    /// a host that keeps that under a lock can wait without holding it.
+    pub fn is_ready(&self, timeout: Duration) -> bool {
+        self.mailbox.wait(timeout).is_some()
     }
 
     /// Compiles the last save once more, for a later poll. This is for a reload that failed because
@@ -135,8 +145,8 @@ impl Watcher {
         self.send(Message::Retry { may_patch: true });
     }
 
-    /// Whether the last result came from saving the files again, unchanged, after the result before
-    /// it had been returned. A host can take that as the answer to a question.
+    /// Whether the last result came from saving the files again, unchanged, after the first error
+    /// for them had been returned. A host can take that as the answer to a question.
     pub fn is_repeat(&self) -> bool {
         self.is_repeat
     }
@@ -152,6 +162,17 @@ impl Watcher {
     /// The worker listens until it is told to stop.
     fn send(&self, message: Message) {
         self.messages.send(message).ok();
+    }
+}
+
+impl Context {
+    /// Whether a script calls `hotc_reload_point()`. If none does, a reload that is
+    /// [busy](ErrorKind::Busy) can succeed only when the scripts' functions have returned.
+    pub fn has_reload_point(&self) -> bool {
+        let parts = self.program.modules.iter().flat_map(|linked| linked.parts());
+        parts.map(|part| &part.object.module).any(|module| {
+            module.symbols.entries().any(|(id, _)| module.name(id) == "hotc_reload_point")
+        })
     }
 }
 
@@ -182,16 +203,16 @@ impl Mailbox {
     /// Returns what it replaces.
     fn put(&self, delivery: Option<Delivery>) -> Option<Delivery> {
         let replaced = std::mem::replace(&mut *self.lock(), delivery);
-        self.has_delivery.notify_one();
+        self.has_delivery.notify_all();
         replaced
     }
 
-    fn take(&self, timeout: Duration) -> Option<Delivery> {
+    fn wait(&self, timeout: Duration) -> MutexGuard<'_, Option<Delivery>> {
         if timeout.is_zero() {
-            return self.lock().take();
+            return self.lock();
         }
         let waited = self.has_delivery.wait_timeout_while(self.lock(), timeout, |it| it.is_none());
-        waited.unwrap_or_else(PoisonError::into_inner).0.take()
+        waited.unwrap_or_else(PoisonError::into_inner).0
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Delivery>> {

@@ -12,7 +12,7 @@ use notify::{Event, EventKind};
 
 use super::paths::Paths;
 use super::{Delivery, Mailbox, Subject};
-use crate::compile::{Outcome, Readings, Survey};
+use crate::compile::{Outcome, Reading, Readings, Survey};
 use crate::error::Result;
 
 /// Writes that follow one another this closely are one save.
@@ -134,31 +134,34 @@ impl Worker {
     /// `None` if there is nothing to tell.
     fn compile(&mut self) -> Option<Delivery> {
         self.due = None;
-        self.unsettled.clear();
-        let is_repeat =
-            !self.attempted.is_empty() && Survey::default().are_current(&self.attempted);
+        let awaited = std::mem::take(&mut self.unsettled);
+        let is_same = !self.attempted.is_empty() && Survey::default().are_current(&self.attempted);
         let mut attempted = Readings::new();
         let result = self.watch().and_then(|()| {
             let Subject { snapshot, options, .. } = &self.subject;
-            snapshot.recompile(options, None, self.may_patch && !is_repeat, &mut attempted)
+            snapshot.recompile(options, None, self.may_patch && !is_same, &mut attempted)
         });
         self.attempted = attempted;
+        // Watching also makes the events so far arrive, which may call the result off.
+        let result = self.watch().and(result);
+
+        // Linux tells of a truncation only when it has freed the blocks, which can take a while.
+        let now = Instant::now();
+        for reading in self.subject.snapshot.readings() {
+            if let Some(path) = emptied(&reading)
+                && !awaited.contains_key(&path)
+            {
+                self.unsettled.insert(path, now + ABSENCE);
+            }
+        }
         // A header that was read for the first time may have been saved before it was watched.
-        let result = match self.attempted.is_empty() {
-            true => result,
-            false => self.watch().and(result),
-        };
-        if !Survey::default().are_current(&self.attempted) {
-            self.due = Some(Instant::now() + BURST);
+        if !self.unsettled.is_empty() || !Survey::default().are_current(&self.attempted) {
+            self.due = Some(now + BURST);
         }
         let is_unchanged = result.as_ref().is_ok_and(|it| matches!(it.outcome, Outcome::Unchanged));
-        let (snapshot, repeated_at) =
-            (self.subject.snapshot.clone(), self.saved_at.filter(|_| is_repeat));
-        (!is_unchanged || self.saved_at.is_some()).then_some(Delivery {
-            snapshot,
-            result,
-            repeated_at,
-        })
+        let (snapshot, saved_at) = (self.subject.snapshot.clone(), self.saved_at);
+        let delivery = Delivery { snapshot, result, saved_at, is_same };
+        (!is_unchanged || saved_at.is_some()).then_some(delivery)
     }
 
     fn watch(&mut self) -> Result<()> {
@@ -167,6 +170,13 @@ impl Worker {
         let readings = readings.filter(|reading| reading.is_on_disk());
         self.paths.watch(&readings.map(|reading| reading.path.as_path()).collect())
     }
+}
+
+/// The real path of a file that had something in it, and now has not.
+fn emptied(reading: &Arc<Reading>) -> Option<PathBuf> {
+    fs::metadata(&reading.path).ok().filter(|metadata| metadata.len() == 0)?;
+    let is_as_read = Survey::default().are_current(std::slice::from_ref(reading));
+    fs::canonicalize(&reading.path).ok().filter(|_| !is_as_read)
 }
 
 /// How long to wait for more of a file that nobody is writing.
