@@ -48,9 +48,9 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The compiler's warnings.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+    /// Hands over the compiler's warnings, which linking would otherwise return.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
     }
 }
 
@@ -79,6 +79,21 @@ impl Context {
             origin: None,
             options,
         }
+    }
+
+    /// Changes the options for what is compiled and added from now on. Virtual headers stay.
+    ///
+    /// # Errors
+    ///
+    /// If the old or the new options are reloadable, since a reload compiles earlier sources again.
+    pub fn set_options(&mut self, mut options: Options) -> Result<()> {
+        if self.options.front.is_reloadable || options.front.is_reloadable {
+            return Err(Error::message(ErrorKind::Usage, "a reloadable context keeps its options"));
+        }
+        Arc::make_mut(&mut options.files).copy_headers(&self.options.files);
+        self.program.imports.libraries.sees_process = options.sees_process;
+        self.options = options;
+        Ok(())
     }
 
     /// Lets sources that are compiled from now on call a function of the host. A script declares

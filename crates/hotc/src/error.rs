@@ -79,7 +79,8 @@ impl Error {
         Self { kind, diagnostics, fault: None }
     }
 
-    pub(crate) fn message(kind: ErrorKind, message: impl Into<String>) -> Self {
+    /// An error with one diagnostic, which has no place.
+    pub fn message(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self::new(kind, vec![unplaced(Severity::Error, message)])
     }
 

@@ -31,6 +31,10 @@ impl HostFiles {
         self.headers.write().unwrap_or_else(PoisonError::into_inner).insert(path, text);
     }
 
+    pub fn copy_headers(&mut self, other: &Self) {
+        self.headers = other.headers().clone().into();
+    }
+
     pub fn has_headers(&self) -> bool {
         !self.headers().is_empty()
     }

@@ -36,7 +36,12 @@ impl Context {
     /// # Ok::<(), hotc::Error>(())
     /// ```
     pub fn reload_str(&mut self, name: impl Into<PathBuf>, text: &str) -> Result<Reload> {
-        self.reload_with(Some(&Source::text(name, text)))
+        self.reload_source(&Source::text(name, text))
+    }
+
+    /// Like [`Context::reload`], with `source` in place of the one that has its name.
+    pub fn reload_source(&mut self, source: &Source) -> Result<Reload> {
+        self.reload_with(Some(source))
     }
 
     fn reload_with(&mut self, replacement: Option<&Source>) -> Result<Reload> {

@@ -1,0 +1,240 @@
+/* hotc: compile C in memory, call it, and reload it while it runs. For C89 and later, and C++.
+
+       hotc_context *context = hotc_new(NULL);
+       hotc_compile_string(context, "add.c", "int add(int a, int b) { return a + b; }", NULL);
+       int (*add)(int, int) = (int (*)(int, int))hotc_get_function(context, "add", NULL);
+       printf("%d\n", add(2, 3));
+       hotc_free(context);
+
+   Nothing here prints or exits. A call that fails changes nothing.
+
+   Strings and arrays that you pass are copied, or not needed after the call. Null where something
+   is needed is HOTC_ERROR_USAGE, or has no effect if the function returns nothing. Each object is
+   for one thread at a time, unless it says otherwise, and different objects share nothing. A
+   callback must not use the context that calls it.
+
+   A script runs with the host's rights. Compiling runs none of it; the first look-up runs its
+   constructors. */
+#ifndef HOTC_H
+#define HOTC_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library's version, such as "0.1.0". */
+const char *hotc_version(void);
+
+/* ---- Reports ---- */
+
+typedef enum hotc_status {
+    HOTC_OK,
+    HOTC_ERROR_COMPILE,      /* A source has a mistake, or cannot be read. */
+    HOTC_ERROR_CANCELLED,    /* See hotc_cancel. */
+    HOTC_ERROR_MEMORY_LIMIT, /* See hotc_options_memory_limit. */
+    HOTC_ERROR_LINK,         /* A symbol is missing or defined twice, or a library is unusable. */
+    HOTC_ERROR_REFUSED,      /* A reload could not carry the program's state over. */
+    HOTC_ERROR_BUSY,         /* Script code did not stop for a reload in time. Try again. */
+    HOTC_ERROR_NOT_FOUND,    /* The context has nothing by that name, or not of that type. */
+    HOTC_ERROR_WATCH,        /* The system cannot watch the sources. */
+    HOTC_ERROR_FAULT,        /* A guarded call crashed, or was interrupted. */
+    HOTC_ERROR_USAGE,        /* An argument makes no sense. */
+    HOTC_ERROR_INTERNAL      /* A bug in hotc. */
+} hotc_status;
+
+typedef enum hotc_severity {
+    HOTC_SEVERITY_HELP,
+    HOTC_SEVERITY_NOTE,
+    HOTC_SEVERITY_WARNING,
+    HOTC_SEVERITY_ERROR
+} hotc_severity;
+
+/* Lines and columns count from 1, and columns count bytes. With no place, all is null and zero. */
+typedef struct hotc_place {
+    const char *file;
+    unsigned line;
+    unsigned column;
+} hotc_place;
+
+/* Where a token stands in the definition of a macro. */
+typedef struct hotc_macro_step {
+    const char *name;
+    hotc_place place;
+} hotc_macro_step;
+
+typedef struct hotc_diagnostic {
+    hotc_severity severity;
+    const char *message;
+    const char *warning; /* The name that -Wno-NAME takes, or null. */
+    hotc_place place;
+    const char *excerpt; /* The line at that place, or null, and the token's bytes in it. */
+    size_t token_start;
+    size_t token_end;
+    const struct hotc_diagnostic *notes;
+    size_t note_count;
+    const hotc_place *includes; /* The #include lines that lead there, innermost first. */
+    size_t include_count;
+    const hotc_macro_step *macros; /* The macros that made the token, outermost first. */
+    size_t macro_count;
+} hotc_diagnostic;
+
+/* What a call has to say. Each call that can fail takes a `hotc_report **` last, which may be null.
+   It stores a new report there if it has errors or warnings, and null if not. */
+typedef struct hotc_report {
+    hotc_status status;
+    const char *text; /* As a compiler prints it, with source lines, carets and a last newline. */
+    const hotc_diagnostic *diagnostics;
+    size_t diagnostic_count;
+} hotc_report;
+
+/* Like all that free something, it accepts null. */
+void hotc_report_free(hotc_report *report);
+
+/* ---- Options ---- */
+
+typedef struct hotc_options hotc_options;
+
+/* Reloadable code, in a dialect that takes both C23 and old C, with the system's headers. */
+hotc_options *hotc_options_new(void);
+void hotc_options_free(hotc_options *options);
+
+/* Applies gcc's flags, as the hotc command takes them, split into words as by a shell:
+   "-std=c11 -Werror -Wno-overflow -fpermissive -mavx2 -I 'my headers'". */
+hotc_status hotc_options_parse(hotc_options *options, const char *flags, hotc_report **report);
+
+/* -DNAME=BODY, where a null body is 1, and -UNAME. */
+void hotc_options_define(hotc_options *options, const char *name, const char *body);
+void hotc_options_undefine(hotc_options *options, const char *name);
+
+/* -I, -isystem, -include and -L. */
+void hotc_options_include_path(hotc_options *options, const char *folder);
+void hotc_options_system_include_path(hotc_options *options, const char *folder);
+void hotc_options_forced_include(hotc_options *options, const char *file);
+void hotc_options_library_path(hotc_options *options, const char *folder);
+
+/* With 0, the code cannot be reloaded, and is a little faster. */
+void hotc_options_reloadable(hotc_options *options, int is_reloadable);
+
+/* With 0, scripts get hotc's own headers for the C library, as on a machine that has none. */
+void hotc_options_system_headers(hotc_options *options, int are_used);
+
+/* With 0, scripts see only the symbols that the host defines, resolves or adds. The C library then
+   takes hotc_add_library with "c" and "m". It is no sandbox. */
+void hotc_options_process_symbols(hotc_options *options, int are_visible);
+
+/* Fails the compilation of a source before it takes more memory than this, by hotc's reckoning. */
+void hotc_options_memory_limit(hotc_options *options, size_t bytes);
+
+/* A provider gives sources and headers in place of the disk; only the machine's own include folders
+   are still read there. It hands the contents to hotc_file_write, in any number of pieces, and
+   returns 0. Or it returns a value of errno: ENOENT lets a search go on. It may be called on several
+   threads at once, and a reload asks it again for every file. */
+typedef struct hotc_file hotc_file;
+typedef int (*hotc_provider)(void *user, const char *path, hotc_file *file);
+void hotc_options_file_provider(hotc_options *options, hotc_provider provider, void *user);
+void hotc_file_write(hotc_file *file, const void *bytes, size_t size);
+
+/* A switch that any thread can throw. It stops the compilations whose options name it, those that
+   are running and those that start before it is reset. It can be freed at any time. */
+typedef struct hotc_cancellation hotc_cancellation;
+hotc_cancellation *hotc_cancellation_new(void);
+void hotc_cancellation_free(hotc_cancellation *cancellation);
+void hotc_cancel(const hotc_cancellation *cancellation);
+void hotc_cancellation_reset(const hotc_cancellation *cancellation);
+void hotc_options_cancellation(hotc_options *options, const hotc_cancellation *cancellation);
+
+/* ---- Contexts ---- */
+
+/* One program in memory: its code, its variables and the symbols that it can see. */
+typedef struct hotc_context hotc_context;
+
+/* The options are copied. Null stands for the default ones. */
+hotc_context *hotc_new(const hotc_options *options);
+
+/* Runs the scripts' exit handlers and destructors, and frees their code and variables. */
+void hotc_free(hotc_context *context);
+
+/* Changes the options for what is compiled from now on, unless either are reloadable. */
+hotc_status hotc_set_options(hotc_context *context, const hotc_options *options,
+                             hotc_report **report);
+
+/* Cast a function of any type to this, and back. */
+typedef void (*hotc_function)(void);
+
+/* Lets sources that are compiled from now on use a function or a variable of the host. */
+void hotc_define_function(hotc_context *context, const char *name, hotc_function function);
+void hotc_define_variable(hotc_context *context, const char *name, void *variable);
+
+/* Is asked for each name that no script defines and the host has not defined. Null leaves it to the
+   libraries and the process. */
+typedef void *(*hotc_resolver)(void *user, const char *name);
+void hotc_set_resolver(hotc_context *context, hotc_resolver resolver, void *user);
+
+/* Lets scripts include the text as <name> or "name", before any file of that name. Defining it again
+   is an edit, which the next reload takes up. */
+void hotc_define_header(hotc_context *context, const char *name, const char *text);
+
+/* -lNAME, which finds a shared library or an archive. A shared library's initializers run now. */
+hotc_status hotc_add_library(hotc_context *context, const char *name, hotc_report **report);
+
+/* The same by its path, or an object file, which joins the next sources that are compiled. */
+hotc_status hotc_add_library_file(hotc_context *context, const char *path, hotc_report **report);
+
+/* ---- Compiling ---- */
+
+/* With null for text, it is the file of that name. Otherwise the text stands in for that file. */
+typedef struct hotc_source {
+    const char *name;
+    const char *text;
+} hotc_source;
+
+/* Compiles sources, and links them to one another and to what the context has already. */
+hotc_status hotc_compile(hotc_context *context, const hotc_source *sources, size_t count,
+                         hotc_report **report);
+hotc_status hotc_compile_file(hotc_context *context, const char *path, hotc_report **report);
+hotc_status hotc_compile_string(hotc_context *context, const char *name, const char *text,
+                                hotc_report **report);
+
+/* The same in two steps, for sources that come one by one and may need those that come later.
+   hotc_link takes all that is waiting, even if it fails. */
+hotc_status hotc_compile_unlinked(hotc_context *context, const hotc_source *sources, size_t count,
+                                  hotc_report **report);
+hotc_status hotc_link(hotc_context *context, hotc_report **report);
+
+/* Compiles each source by itself for its diagnostics alone. The options may be null. */
+hotc_status hotc_check(const hotc_options *options, const hotc_source *sources, size_t count,
+                       hotc_report **report);
+
+typedef enum hotc_stage {
+    HOTC_STAGE_PREPROCESSED,
+    HOTC_STAGE_IR,
+    HOTC_STAGE_ASSEMBLY
+} hotc_stage;
+
+/* What a stage makes of a source, to be released with free, or null. */
+char *hotc_emit(const hotc_options *options, const hotc_source *source, hotc_stage stage,
+                hotc_report **report);
+
+/* ---- Calling ---- */
+
+/* A function that a script defines and that is not static, or null. The pointer is good until the
+   context is freed, and always leads to the newest code. */
+hotc_function hotc_get_function(hotc_context *context, const char *name, hotc_report **report);
+
+/* The same for a variable. A thread-local one is the calling thread's copy. */
+void *hotc_get_variable(hotc_context *context, const char *name, hotc_report **report);
+
+/* Runs the constructors that have not run yet, as every look-up does. */
+void hotc_run_constructors(hotc_context *context);
+
+/* Runs the constructors and main, and stores what that returns unless `result` is null. */
+hotc_status hotc_run_main(hotc_context *context, int argc, char *const *argv, int *result,
+                          hotc_report **report);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
