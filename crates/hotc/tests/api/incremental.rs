@@ -2,7 +2,7 @@
 
 use hotc::{Change, Context, Diagnostic, ErrorKind, Options, Reload, Source};
 
-use super::{Folder, NAME, assert_error, call, script, sources};
+use super::{Folder, NAME, assert_error, call, function, script, sources};
 
 const FUNCTIONS: usize = 5;
 
@@ -22,6 +22,7 @@ static long wide(long a, unsigned b, char c) { return a + 2 * b + 3 * c; }
 typedef struct Pair { int a, b; } Pair;
 struct Late; enum { RED = 4 };
 extern int open_ended[]; int vague();
+static int *nowhere, breaks;
 static int hidden = 7, counter; int shared = 2;
 static _Thread_local int mine = 1;
 static const int table[] = {2, 3, 5};
@@ -35,6 +36,8 @@ int open_ended[6] = {9};
 int vague(double x) { return x; }
 int after_all = 12;
 int run(void) { return f0(1) + 3 * f1(2) + 5 * f2(3) + 7 * f3(4) + 11 * f4(5) + __LINE__; }
+int crash(void) { breaks = 1; return run() + *nowhere; }
+int mend(void) { return breaks = 0; }
 ";
 
 /// What a body is made of. `sum` is its result, and `shared` collects all that depends on the past.
@@ -53,6 +56,8 @@ const STATEMENTS: &[&str] = &[
     "sum += BOTH(__LINE__);",
     "sum += SAY(a, b);",
     "assert(n > 0);",
+    "assert(!breaks);",
+    "if (breaks) sum += *nowhere;",
     "sum += hidden + table[n % 3] + RED;",
     "sum += twice(n);",
     "sum += fold(__func__) + fold(__FILE__) + fold(\"text\");",
@@ -154,6 +159,13 @@ fn places(context: &mut Context) -> String {
     context.compile_str("twins.c", twins).unwrap_err().to_string()
 }
 
+fn backtrace(context: &mut Context) -> String {
+    let crash = function(context, "crash");
+    let error = hotc::guard(|| crash()).unwrap_err();
+    call(context, "mend");
+    error.to_string()
+}
+
 fn past(context: &mut Context) -> i32 {
     // SAFETY: every program has this variable.
     unsafe { *context.variable::<i32>("shared").unwrap() }
@@ -195,6 +207,7 @@ fn random_edits_act_like_a_fresh_compilation() {
             assert_eq!(results, [call(&mut fresh, "run"); 2], "{case}");
             assert_eq!(past(&mut patched), past(&mut whole), "{case}");
             assert_eq!(places(&mut patched), places(&mut fresh), "{case}");
+            assert_eq!(backtrace(&mut patched), backtrace(&mut whole), "{case}");
             (edits, patches) = (edits + 1, patches + usize::from(is_patch(&report)));
             if warnings.is_empty() {
                 program = next;
