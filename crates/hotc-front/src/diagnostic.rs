@@ -7,6 +7,7 @@ mod render;
 use std::ops::Range;
 
 pub use collector::Diagnostics;
+pub(crate) use collector::{Additions, Progress};
 
 use crate::lexer::{self, Syntax};
 use crate::options::Dialect;

@@ -6,6 +6,7 @@
 mod attribute;
 mod builtin;
 mod check;
+mod compilation;
 pub mod diagnostic;
 pub mod facts;
 mod fold;
@@ -29,14 +30,12 @@ pub mod types;
 
 use hotc_ir::{Function, Module, SymbolId, Table};
 
+pub use compilation::Compilation;
 pub use preprocess::preprocess_to_text;
 
-use check::Checker;
 use diagnostic::Diagnostic;
 use names::Names;
 use options::Options;
-use parse::Parser;
-use preprocess::Preprocessor;
 use source::{Files, Source, SourceMap};
 use types::{TypeId, Types};
 
@@ -68,6 +67,5 @@ pub fn compile(
     files: &dyn Files,
     emit: &mut dyn FnMut(&mut Function),
 ) -> Unit {
-    let checker = Checker::new(Preprocessor::new(source, options, files), options);
-    Parser::new(checker, emit).translation_unit()
+    Compilation::new(source, options, files, emit).finish()
 }

@@ -5,6 +5,7 @@
 //! where the macro stops being active. Arguments live on two more stacks, so expansion
 //! allocates nothing once the three have grown.
 
+mod ahead;
 mod bundled;
 mod condition;
 mod conditional;
@@ -27,6 +28,7 @@ mod substitute;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use ahead::Reader;
 pub(crate) use memory::{Event, Memory};
 pub use print::preprocess_to_text;
 pub(crate) use search::text_of;
@@ -91,6 +93,8 @@ pub struct Preprocessor<'a> {
     embedded: embed::Embedded,
     pragmas: pragma::Pragmas,
     dynamic: dynamic::State,
+    /// Present if another thread does the work.
+    inbox: Option<Box<ahead::Inbox>>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -146,11 +150,15 @@ impl<'a> Preprocessor<'a> {
             embedded: embed::Embedded::default(),
             pragmas: pragma::Pragmas::default(),
             dynamic: dynamic::State::default(),
+            inbox: None,
         }
     }
 
     /// Appends the next few hundred tokens. After the last one, every call appends `End`.
     pub fn fill(&mut self, out: &mut Vec<Token>) {
+        if self.inbox.is_some() {
+            return self.receive(out);
+        }
         let goal = out.len() + BATCH;
         while out.len() < goal {
             if self.diagnostics.is_fatal() {
@@ -181,6 +189,11 @@ impl<'a> Preprocessor<'a> {
             };
             out.extend(self.expand(token));
         }
+    }
+
+    /// Counts each file as soon as it is entered.
+    pub(crate) fn bytes_read(&self) -> usize {
+        self.reading.bytes
     }
 
     /// The diagnostics are in source order.

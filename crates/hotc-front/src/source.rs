@@ -67,6 +67,21 @@ pub struct SourceMap {
     line_moves: Arc<RwLock<Vec<LineMove>>>,
 }
 
+/// How much of a [`SourceMap`] a copy on another thread has.
+pub(crate) struct Progress {
+    segments: usize,
+    expansions: usize,
+    paths_read: usize,
+}
+
+/// What that copy lacks.
+#[derive(Default)]
+pub(crate) struct Additions {
+    segments: Vec<Segment>,
+    expansions: Vec<Expansion>,
+    paths_read: Vec<PathBuf>,
+}
+
 /// An edit since the text was read has moved what is past an offset down by some lines.
 pub(crate) struct LineMove {
     pub text: Arc<Text>,
@@ -289,6 +304,24 @@ impl SourceMap {
 
     pub(crate) fn set_line_moves(&self, moves: Vec<LineMove>) {
         *self.line_moves.write().unwrap_or_else(PoisonError::into_inner) = moves;
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        let (segments, expansions) = (self.segments.len(), self.expansions.len());
+        Progress { segments, expansions, paths_read: self.paths_read.len() }
+    }
+
+    pub(crate) fn copy_since(&self, progress: &mut Progress, to: &mut Additions) {
+        let before = std::mem::replace(progress, self.progress());
+        to.segments.extend_from_slice(&self.segments[before.segments..]);
+        to.expansions.extend_from_slice(&self.expansions[before.expansions..]);
+        to.paths_read.extend_from_slice(&self.paths_read[before.paths_read..]);
+    }
+
+    pub(crate) fn append(&mut self, additions: &mut Additions) {
+        self.segments.append(&mut additions.segments);
+        self.expansions.append(&mut additions.expansions);
+        self.paths_read.append(&mut additions.paths_read);
     }
 
     /// A clone for another source, whose lines move on their own.

@@ -25,6 +25,8 @@ use crate::rewrite::{Renaming, Values};
 
 /// Copying more instructions than this costs more than another guard.
 const MAX_GAP: u32 = 48;
+/// How far a region may go on past its last call.
+const MAX_TAIL: usize = 8;
 
 /// What an instruction is to the forming of regions.
 #[derive(Clone, Copy)]
@@ -102,13 +104,42 @@ impl Guards {
         if self.regions.is_empty() {
             return;
         }
-        self.regions.reverse();
         flow::find_last_uses(function, &mut self.last_uses);
         self.find_slot_uses(function);
+        self.regions.reverse();
+        let mut next_start = function.insts.next_id();
+        for index in 0..self.regions.len() {
+            let region = self.regions[index].clone();
+            let is_passable = |&id: &InstId| {
+                let inst = &function.insts[id];
+                !matches!(inst, Inst::Label(_)) && !may_see_reload(inst, flow)
+            };
+            let below = (region.end().0 + 1..next_start.0).map(InstId).take(MAX_TAIL);
+            let tail = below
+                .take_while(is_passable)
+                .filter(|&id| self.ends_use(function, id, *region.start()));
+            self.regions[index] = *region.start()..=tail.last().unwrap_or(*region.end());
+            next_start = *region.start();
+        }
         self.labels.clear();
         self.labels.extend((0..function.label_count).map(Label));
         self.slots.clear();
         self.slots.extend((0..function.slots.len()).map(Slot::new));
+    }
+
+    /// Whether `id` is the last to use a value or a scratch slot that came about from `start` on.
+    /// What a region takes in to the end need not be merged from its two copies.
+    fn ends_use(&self, function: &Function, id: InstId, start: InstId) -> bool {
+        let mut is_last = false;
+        function.for_each_operand(&function.insts[id], |operand| {
+            is_last |= match operand.kind() {
+                OperandKind::Value(value) => value >= start && self.last_uses[value] == id,
+                OperandKind::Slot(slot) => self.slot_uses[slot]
+                    .is_some_and(|uses| uses.is_scratch && uses.first >= start && uses.last == id),
+                _ => false,
+            }
+        });
+        is_last
     }
 
     fn find_slot_uses(&mut self, function: &Function) {

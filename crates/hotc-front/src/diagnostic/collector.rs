@@ -27,6 +27,21 @@ pub struct Diagnostics {
     pushed_pragmas: Vec<Option<usize>>,
 }
 
+/// How much of the [`Diagnostics`] a copy on another thread has.
+pub(crate) struct Progress {
+    regions: usize,
+    pragmas: usize,
+}
+
+/// What that copy lacks.
+#[derive(Default)]
+pub(crate) struct Additions {
+    regions: Vec<(Location, Region)>,
+    pragmas: Vec<Pragma>,
+    reports: Vec<Report>,
+    is_fatal: bool,
+}
+
 #[derive(Clone)]
 struct Report {
     severity: Severity,
@@ -149,6 +164,34 @@ impl Diagnostics {
 
     pub(crate) fn without_reports(&self) -> Self {
         Self { reports: Vec::new(), ..self.clone() }
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        Progress { regions: self.regions.len(), pragmas: self.pragmas.len() }
+    }
+
+    pub(crate) fn copy_since(&self, progress: &mut Progress, to: &mut Additions) {
+        let before = std::mem::replace(progress, self.progress());
+        to.regions.extend_from_slice(&self.regions[before.regions..]);
+        to.pragmas.extend_from_slice(&self.pragmas[before.pragmas..]);
+    }
+
+    pub(crate) fn move_reports(&mut self, to: &mut Additions) {
+        to.reports.append(&mut self.reports);
+        to.is_fatal = self.is_fatal;
+    }
+
+    pub(crate) fn append(&mut self, additions: &mut Additions) {
+        self.regions.append(&mut additions.regions);
+        self.pragmas.append(&mut additions.pragmas);
+        for Report { severity, warning, location, message, notes } in additions.reports.drain(..) {
+            let has_room = severity == Severity::Error || self.reports.len() < MAX_WARNINGS;
+            self.report(has_room.then_some(severity), warning, location, message);
+            for (severity, location, message) in notes {
+                self.attach(severity, location, message);
+            }
+        }
+        self.is_fatal |= additions.is_fatal;
     }
 
     /// Puts in force at `location` what was in force at `earlier`.

@@ -262,7 +262,7 @@ impl Lowering<'_> {
             if whole.ty.is(Qualifiers::VOLATILE) { Qualifiers::VOLATILE } else { Qualifiers::NONE };
         let info = &self.types[whole.ty];
         // Even an indeterminate value must lie in its type's range, since code relies on that.
-        if let (Place::Var(var), 0, 1..32 | 33..64 | 65..128) = (home, parts.len, info.bits) {
+        if let (Place::Var(var), 0, 1..=31 | 33..=63 | 65..=127) = (home, parts.len, info.bits) {
             self.ir.set(var, Operand::ZERO);
         }
         for &part in parts.of(&self.tree.parts) {

@@ -130,15 +130,22 @@ impl<'a> Parser<'a> {
 
     /// Reads to the end of the input.
     pub fn declarations(&mut self) {
-        let checkpoint = self.checkpoint();
-        while !self.at(TokenKind::End) {
-            if self.external_declaration().is_err() {
-                self.recover(checkpoint);
-                self.eat(TokenKind::RightBrace);
-                self.check.function.global = None;
-            }
-            self.emit_referenced();
+        while self.next_declaration() {}
+    }
+
+    /// False at the end of the input.
+    pub fn next_declaration(&mut self) -> bool {
+        if self.at(TokenKind::End) {
+            return false;
         }
+        let checkpoint = self.checkpoint();
+        if self.external_declaration().is_err() {
+            self.recover(checkpoint);
+            self.eat(TokenKind::RightBrace);
+            self.check.function.global = None;
+        }
+        self.emit_referenced();
+        true
     }
 
     /// Returns the token that was current.

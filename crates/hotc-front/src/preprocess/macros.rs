@@ -17,7 +17,7 @@ index_type! {
     pub MacroId
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Macros {
     by_name: Vec<MacroId>,
     definitions: Table<MacroId, Macro>,

@@ -1,5 +1,6 @@
 //! Tests of everything below the parser, on files in memory.
 
+mod ahead;
 mod directives;
 mod expansion;
 mod includes;

@@ -8,7 +8,7 @@ use hotc_ir::{DataRelocation, Definition, Pointee, Symbol, SymbolId};
 
 use super::backend::Backend;
 use super::inputs::{Edit, Inputs, Readings, Survey};
-use super::pipeline::{self, Cores};
+use super::{Cores, pipeline};
 use super::{Object, assemble, compile_all};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::link::Program;

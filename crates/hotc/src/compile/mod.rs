@@ -1,10 +1,11 @@
 //! From sources to objects: modules with their machine code, not linked yet.
 //!
-//! Several sources compile side by side, biggest first. A core that is left over takes the back
-//! end of a large source (see [`pipeline`]). Every thread has ended when the objects are returned.
+//! Several sources compile side by side, biggest first. A core that is left over takes the
+//! preprocessor and the back end of a large source (see [`pipeline`]). Every thread has ended when the objects are returned.
 
 mod again;
 mod backend;
+mod cores;
 mod exposure;
 mod files;
 mod inputs;
@@ -18,19 +19,19 @@ use std::sync::{Arc, OnceLock};
 use std::{panic, thread};
 
 use hotc_codegen::Code;
-use hotc_front::Unit;
+use hotc_front::{Compilation, Unit};
 use hotc_ir::{Function, Module, Position, SymbolId};
 
 pub use again::{Outcome, Patch, Recompiled, Snapshot};
 pub use files::{FileSystem, Origin};
 pub use inputs::{Inputs, Readings};
 #[cfg(feature = "watch")]
-pub use {inputs::Reading, inputs::Survey, pipeline::STACK_SIZE};
+pub use {cores::STACK_SIZE, inputs::Reading, inputs::Survey};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Diagnostic, Options, Severity, Source};
 use backend::Backend;
-use pipeline::Cores;
+use cores::Cores;
 
 /// One compiled source.
 #[derive(Clone)]
@@ -121,7 +122,10 @@ fn compile(
     let (unit, backend) =
         pipeline::run(Backend::new(options), cores, observe, |emit| match files.preludes() {
             Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
-            None => hotc_front::compile(source.0.clone(), &options.front, files, emit),
+            None => {
+                let compilation = Compilation::new(source.0.clone(), &options.front, files, emit);
+                pipeline::read_ahead(compilation, cores)
+            }
         });
     assemble(unit, backend, files.inputs(source))
 }

@@ -1,16 +1,17 @@
-//! Overlaps the back end with the front end.
+//! Overlaps the preprocessor and the back end with the parser.
 //!
 //! Functions are compiled as they come, on the front end's thread, until the source has proved
 //! large and a core is free. From then on they travel to a second thread in batches. Spent batches
 //! come back, so the same few buffers go round and the IR takes little memory.
 
-use std::num::NonZero;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
+use hotc_front::preprocess::Reader;
+use hotc_front::{Compilation, Unit};
 use hotc_ir::Function;
 
+use super::Cores;
 use super::backend::Backend;
 
 /// A thread is started after this many instructions, which take about as long as starting it.
@@ -18,19 +19,7 @@ const THREAD_INSTS: usize = 4000;
 /// Handing a batch over may wake a thread, so it is done only once in this many instructions.
 const BATCH_INSTS: usize = 3000;
 /// The front end waits when it is this many batches ahead.
-const BATCHES_AHEAD: usize = 4;
-
-/// For a thread that compiles.
-pub const STACK_SIZE: usize = 8 << 20;
-
-/// Keeps the threads of one compilation down to the number of cores.
-#[derive(Default)]
-pub struct Cores {
-    /// Asking the system takes time, so small inputs never do.
-    count: OnceLock<NonZero<usize>>,
-    started: AtomicUsize,
-    finished: AtomicUsize,
-}
+const BATCHES_AHEAD: usize = 8;
 
 #[derive(Default)]
 struct Batch {
@@ -79,6 +68,27 @@ pub fn run<T>(
     (result, backend.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
+/// Finishes a compilation, with the preprocessor on another thread as soon as that pays.
+pub fn read_ahead(mut compilation: Compilation, cores: &Cores) -> Unit {
+    while !(compilation.is_worth_splitting() && cores.has_spare()) {
+        if !compilation.step() {
+            return compilation.finish();
+        }
+    }
+    thread::scope(|scope| {
+        let (give, take) = mpsc::sync_channel(1);
+        let thread = cores.spawn(scope, move || take.into_iter().take(1).for_each(Reader::run));
+        if thread.is_some() {
+            // It needs only half a core, so the back end may have the same.
+            cores.release();
+            give.send(compilation.split()).ok();
+        }
+        let unit = compilation.finish();
+        thread.map(super::join);
+        unit
+    })
+}
+
 impl<'scope> Conveyor<'scope> {
     fn start(
         scope: &'scope Scope<'scope, '_>,
@@ -121,37 +131,5 @@ impl<'scope> Conveyor<'scope> {
         self.full.send(self.batch).ok();
         drop(self.full);
         super::join(self.thread);
-    }
-}
-
-impl Cores {
-    pub fn limited_to(count: NonZero<usize>) -> Self {
-        Self { count: count.into(), ..Self::default() }
-    }
-
-    /// Starts a thread, if a core is free and the system allows. It must call [`Cores::release`].
-    pub fn spawn<'scope>(
-        &self,
-        scope: &'scope Scope<'scope, '_>,
-        work: impl FnOnce() + Send + 'scope,
-    ) -> Option<ScopedJoinHandle<'scope, ()>> {
-        let take = |started| self.has_room_after(started).then_some(started + 1);
-        self.started.fetch_update(Relaxed, Relaxed, take).ok()?;
-        thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok()
-    }
-
-    /// The calling thread has no more work.
-    pub fn release(&self) {
-        self.finished.fetch_add(1, Relaxed);
-    }
-
-    fn has_spare(&self) -> bool {
-        self.has_room_after(self.started.load(Relaxed))
-    }
-
-    /// The thread that asked for the compilation takes a core too.
-    fn has_room_after(&self, started: usize) -> bool {
-        let ask = || thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
-        1 + started < self.count.get_or_init(ask).get() + self.finished.load(Relaxed)
     }
 }

@@ -1,5 +1,6 @@
 //! Everything that depends on the operating system and the processor: Linux with glibc on x86-64.
 
+mod affinity;
 mod arena;
 mod cpu;
 mod disguise;
@@ -19,6 +20,7 @@ mod unwind_table;
 
 use std::ffi::c_void;
 
+pub use affinity::CoreSet;
 pub use arena::{Arena, Fresh};
 pub use cpu::{Feature, host_cpu};
 pub use disguise::disguised;
