@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use crate::limits::Limits;
 
+/// Whether the processor has the feature that gcc calls so, or `None` for an unknown name.
+pub type FeatureTest = fn(&[u8]) -> Option<bool>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub dialect: Dialect,
@@ -23,6 +26,8 @@ pub struct Options {
     pub is_reloadable: bool,
     pub warnings: WarningOptions,
     pub limits: Limits,
+    /// Answers `__builtin_cpu_supports`.
+    pub processor_has: Option<FeatureTest>,
     /// The processor has 32-byte vector registers.
     pub has_wide_vectors: bool,
     /// `-mavx`: 32-byte vectors are passed in those registers.

@@ -71,6 +71,7 @@ impl Options {
         let front = hotc_front::options::Options {
             platform_include_paths: os::INCLUDE_PATHS.map(PathBuf::from).into(),
             is_reloadable: true,
+            processor_has: Some(os::processor_has),
             has_wide_vectors: os::host_cpu(&[]).avx2,
             ..Default::default()
         };

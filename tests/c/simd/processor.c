@@ -9,6 +9,11 @@ int main(void) {
     CHECK(__get_cpuid_max(0, 0) >= 1);
     CHECK(!__get_cpuid(0x8FFFFFFF, &a, &b, &c, &d));
     CHECK(__get_cpuid(1, &a, &b, &c, &d) && (d & bit_SSE2));
+    __builtin_cpu_init();
+    CHECK(__builtin_cpu_supports("sse2"));
+    CHECK(!__builtin_cpu_supports("popcnt") == !(c & bit_POPCNT));
+    CHECK(!__builtin_cpu_supports("pclmul") == !(c & bit_PCLMUL));
+    CHECK(!__builtin_cpu_supports("avx512f") || __builtin_cpu_supports("avx"));
 #ifdef __AVX__
     CHECK((c & bit_AVX) && (_xgetbv(0) & 6) == 6);
 #endif

@@ -17,6 +17,7 @@ pub enum General {
     Ignore,
     Prefetch,
     Pause,
+    CpuSupports,
     Trap,
     ConstantP,
     ChooseExpr,
@@ -42,6 +43,7 @@ pub fn find(name: &str) -> Option<Function> {
         "va_end" | "__clear_cache" | "cpu_init" => (Ignore, 0..=2),
         "prefetch" => (Prefetch, 1..=3),
         "ia32_pause" => (Pause, 0..=0),
+        "cpu_supports" => (CpuSupports, 1..=1),
         "trap" | "unreachable" => (Trap, 0..=0),
         "constant_p" => (ConstantP, 1..=1),
         "choose_expr" => (ChooseExpr, 3..=3),
@@ -97,6 +99,11 @@ impl Checker<'_> {
                 self.instruction(&format!("0F 18 /{hint} =p"), &[address], at)
             }
             Pause => self.instruction("F3 90 =", &[], at),
+            CpuSupports => {
+                let name = self.literal_text(arguments[0]).ok_or("a string literal")?;
+                let answer = self.options.processor_has.and_then(|has| has(name));
+                self.int(answer.ok_or("the name of a feature that hotc knows")?, at)
+            }
             Trap => self.intrinsic(Intrinsic::Trap, &[], TypeId::VOID, at),
             ConstantP => {
                 let is_constant = self.literal_text(arguments[0]).is_some()

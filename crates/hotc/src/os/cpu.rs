@@ -65,6 +65,27 @@ features! {
     Lzcnt = "lzcnt", "lzcnt", "__LZCNT__", [];
 }
 
+/// Answers `__builtin_cpu_supports`, which may also ask for sets that hotc has no intrinsics for.
+pub fn processor_has(name: &[u8]) -> Option<bool> {
+    macro_rules! detect {
+        ($name:expr, $($known:tt)*) => {
+            match $name {
+                "cmov" | "mmx" | "x86-64" => Some(true),
+                $($known => Some(is_x86_feature_detected!($known)),)*
+                _ => None,
+            }
+        };
+    }
+    let name = str::from_utf8(name).ok()?;
+    let own = Feature::ALL.iter().find(|feature| feature.name() == name);
+    own.map(|feature| feature.is_available()).or_else(|| {
+        detect!(name, "sse" "sse2" "sse4a" "adx" "abm" "movbe" "rdseed" "xsave" "cmpxchg16b" "gfni"
+            "vaes" "vpclmulqdq" "avxvnni" "avx512f" "avx512vl" "avx512bw" "avx512dq" "avx512cd"
+            "avx512vbmi" "avx512vbmi2" "avx512ifma" "avx512vnni" "avx512bitalg" "avx512bf16"
+            "avx512fp16" "avx512vpopcntdq")
+    })
+}
+
 /// What the code generator may use by itself, whichever features a script asks for.
 pub fn host_cpu(disabled: &[Feature]) -> Cpu {
     use Feature::*;

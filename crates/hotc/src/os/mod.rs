@@ -22,7 +22,7 @@ use std::ffi::c_void;
 
 pub use affinity::CoreSet;
 pub use arena::{Arena, Fresh};
-pub use cpu::{Feature, host_cpu};
+pub use cpu::{Feature, host_cpu, processor_has};
 pub use disguise::disguised;
 pub use extent::Extent;
 pub use gate::{Cell, Door, State, entry_at, park, pending_flag, removed_function, swap_context};
