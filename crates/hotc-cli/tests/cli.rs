@@ -59,7 +59,8 @@ const ECHO: &str = r#"#!/usr/bin/env -S hotc -DGREETING=1
 #[test]
 fn the_manuals_examples_print_what_it_says() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let manual = fs::read_to_string(root.join("docs/cli.md")).unwrap();
+    let pages = ["README.md", "docs/cli.md", "docs/language.md"];
+    let manual = pages.map(|page| fs::read_to_string(root.join(page)).unwrap()).concat();
     let blocks = manual.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
     let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     assert!(!examples.is_empty());
