@@ -22,7 +22,10 @@ pub fn text_from(command: &mut Command) -> Result<String> {
 
 /// The first line of what `tool` says about itself, or advice on how to get it.
 pub fn version(tool: &str, flag: &str) -> Result<String> {
-    let text = text_from(Command::new(tool).arg(flag)).with_context(|| missing(tool, tool))?;
+    // Csmith leaves a file wherever it runs.
+    let scratch = tempfile::tempdir()?;
+    let text = text_from(Command::new(tool).arg(flag).current_dir(&scratch))
+        .with_context(|| missing(tool, tool))?;
     Ok(text.lines().next().unwrap_or_default().to_owned())
 }
 

@@ -9,8 +9,10 @@ use crate::parse::Parser;
 use crate::preprocess::{Preprocessor, Reader};
 use crate::source::{Files, Source};
 
-/// Reading less than this takes not much longer than starting a thread.
-const THREAD_BYTES: usize = 128 << 10;
+/// A thread pays for its start if this much of the open files is still to be read.
+const BYTES_AHEAD: usize = 96 << 10;
+/// A source that has read this much is likely to have more to include.
+const BYTES_ENTERED: usize = 768 << 10;
 
 /// What [`compile`](crate::compile) does, for a caller that has threads to offer.
 pub struct Compilation<'a>(Parser<'a>);
@@ -34,7 +36,9 @@ impl<'a> Compilation<'a> {
     /// and limits are reckoned over both halves.
     pub fn is_worth_splitting(&self) -> bool {
         let Checker { input, options, .. } = &self.0.check;
-        input.bytes_read() >= THREAD_BYTES && !options.is_reloadable && !options.limits.are_set()
+        (input.bytes_ahead() >= BYTES_AHEAD || input.bytes_entered() >= BYTES_ENTERED)
+            && !options.is_reloadable
+            && !options.limits.are_set()
     }
 
     /// Takes the preprocessor out. The rest of the compilation waits for another thread to run it.

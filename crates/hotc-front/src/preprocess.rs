@@ -191,9 +191,14 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Counts each file as soon as it is entered.
-    pub(crate) fn bytes_read(&self) -> usize {
+    pub(crate) fn bytes_entered(&self) -> usize {
         self.reading.bytes
+    }
+
+    /// What is left of the open files.
+    pub(crate) fn bytes_ahead(&self) -> usize {
+        let lexers = self.includers.iter().map(|(lexer, _)| lexer).chain([&self.lexer]);
+        lexers.map(|lexer| lexer.text().padded().len() - lexer.offset()).sum()
     }
 
     /// The diagnostics are in source order.
