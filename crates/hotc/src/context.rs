@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::host_files::HostFiles;
 use crate::link::Program;
 use crate::os::{self, LibraryFiles};
-use crate::reload::History;
+use crate::reload::Ledger;
 use crate::{Diagnostic, FunctionPointer, Options, Source};
 
 /// One C program in memory: its code, its variables, and the symbols that it can see.
@@ -31,7 +31,7 @@ use crate::{Diagnostic, FunctionPointer, Options, Source};
 pub struct Context {
     pub(crate) options: Options,
     pub(crate) program: Program,
-    pub(crate) history: History,
+    pub(crate) ledger: Ledger,
     /// What the last sources read, if they did not join the program.
     pub(crate) rejected: Readings,
     /// That of the sources that were compiled last.
@@ -74,7 +74,7 @@ impl Context {
         program.imports.libraries.sees_process = options.sees_process;
         Self {
             program,
-            history: History::default(),
+            ledger: Ledger::default(),
             rejected: Readings::new(),
             origin: None,
             options,
@@ -243,7 +243,8 @@ impl Context {
             objects.extend(compiled.objects);
             warnings.extend(compiled.warnings);
         }
-        catch_panic(|| self.program.add(objects)).map_err(|error| error.after(&warnings))?;
+        catch_panic(|| self.ledger.link(&mut self.program, objects))
+            .map_err(|error| error.after(&warnings))?;
         self.rejected.clear();
         Ok(warnings)
     }

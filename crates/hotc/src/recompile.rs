@@ -4,20 +4,21 @@ use std::path::PathBuf;
 
 use hotc_ir::Definition;
 
-use crate::compile::{Outcome, Patch, Recompiled, Snapshot};
+use crate::compile::{Outcome, Patch, Recompiled, Scope};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
-use crate::{Change, Context, Reload, Source, reload};
+use crate::{Change, Context, Options, Reload, Source, reload};
 
 impl Context {
     /// Compiles every source again whose file or headers have changed, and switches the program
-    /// over. Other threads may be running script code meanwhile.
+    /// over. Other threads may be running script code meanwhile, unless the edit moves data: then
+    /// this waits until they have left it or are at a reload point.
     ///
     /// Every call that starts afterwards runs the new code, through old pointers too. Variables
-    /// keep their addresses and, unless they are `const`, their values. An edit that would make the
-    /// new code misread the program's state is [refused](ErrorKind::Refused). After any error the
-    /// old program goes on unchanged.
+    /// and heap blocks keep their values, converted if their types have changed. An edit that would
+    /// make the new code misread the program's state is [refused](ErrorKind::Refused). After any
+    /// error the old program goes on unchanged.
     pub fn reload(&mut self) -> Result<Reload> {
-        self.reload_with(None)
+        self.commit(self.reloader().prepare()?)
     }
 
     /// Like [`Context::reload`], with new text for the source that was compiled as `name`.
@@ -41,47 +42,32 @@ impl Context {
 
     /// Like [`Context::reload`], with `source` in place of the one that has its name.
     pub fn reload_source(&mut self, source: &Source) -> Result<Reload> {
-        self.reload_with(Some(source))
-    }
-
-    fn reload_with(&mut self, replacement: Option<&Source>) -> Result<Reload> {
-        self.require_reloadable()?;
-        let mut may_patch = true;
-        loop {
-            let snapshot = Snapshot::of(&self.program);
-            let recompiled =
-                snapshot.recompile(&self.options, replacement, may_patch, &mut Vec::new())?;
-            match self.commit_recompiled(recompiled)? {
-                Some(report) => return Ok(report),
-                None => may_patch = false,
-            }
-        }
-    }
-
-    pub(crate) fn require_reloadable(&self) -> Result<()> {
-        let refusal = || Error::message(ErrorKind::Refused, "this context was made not reloadable");
-        self.options.front.is_reloadable.then_some(()).ok_or_else(refusal)
+        self.commit(self.reloader().replace(source.clone()).prepare()?)
     }
 
     /// `None` if a patch does not link. Compiling its whole file then finds the words for that.
     pub(crate) fn commit_recompiled(&mut self, recompiled: Recompiled) -> Result<Option<Reload>> {
-        let Recompiled { sources, warnings, outcome } = recompiled;
-        let changes = match outcome {
+        let Recompiled { scope, mut sources, mut warnings, outcome } = recompiled;
+        let mut report = match outcome {
             Outcome::Unchanged => return Ok(Some(Reload::default())),
             Outcome::Patches(patches) => match catch_panic(|| self.apply_patches(patches)) {
-                Ok(changes) => changes,
+                Ok(changes) => Reload { changes, ..Reload::default() },
                 Err(_) => return Ok(None),
             },
             Outcome::Modules(objects) => {
-                catch_panic(|| reload::replace(&mut self.program, &mut self.history, objects))
+                let Self { program, ledger, options, .. } = self;
+                let restarts = scope == Scope::Everything;
+                catch_panic(|| reload::replace(program, ledger, options, objects, restarts))
                     .map_err(|error| error.after(&warnings))?
             }
         };
+        sources.append(&mut report.sources);
+        warnings.append(&mut report.warnings);
         if self.program.is_started() {
             // SAFETY: whoever started the program vouched for its later versions too.
             unsafe { self.run_constructors() };
         }
-        Ok(Some(Reload { sources, changes, warnings }))
+        Ok(Some(Reload { sources, warnings, ..report }))
     }
 
     fn apply_patches(&mut self, patches: Vec<(usize, Patch)>) -> Result<Vec<(String, Change)>> {
@@ -98,7 +84,14 @@ impl Context {
                 },
             ));
         }
-        self.program.add_patches(patches)?;
+        self.ledger.link_patches(&mut self.program, patches)?;
         Ok(changes)
+    }
+}
+
+impl Options {
+    pub(crate) fn require_reloadable(&self) -> Result<()> {
+        let refusal = || Error::message(ErrorKind::Refused, "this context was made not reloadable");
+        self.front.is_reloadable.then_some(()).ok_or_else(refusal)
     }
 }

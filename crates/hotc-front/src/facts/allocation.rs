@@ -20,7 +20,7 @@ use crate::types::{Length, TypeId, TypeKind};
 pub const RUNTIME_PREFIX: &str = "hotc.";
 
 /// The functions that take a site after their own arguments, and how many those are.
-pub const TRACKED_FUNCTIONS: [(&str, usize); 14] = [
+pub const TRACKED_FUNCTIONS: [(&str, usize); 12] = [
     ("malloc", 1),
     ("free", 1),
     ("calloc", 2),
@@ -29,8 +29,6 @@ pub const TRACKED_FUNCTIONS: [(&str, usize); 14] = [
     ("aligned_alloc", 2),
     ("memalign", 2),
     ("posix_memalign", 3),
-    ("strdup", 1),
-    ("strndup", 2),
     ("getline", 3),
     ("getdelim", 4),
     ("hotc_add_root", 1),
@@ -66,15 +64,23 @@ impl Checker<'_> {
             let first_pointee = || self.types.pointee(self.type_of(self.uncast(first?)));
             let wanted = match tracked {
                 Some("free") => None,
-                Some("strdup" | "strndup" | "getline" | "getdelim") => Some(TypeId::CHAR),
-                Some("hotc_add_root" | "hotc_add_region") => first_pointee(),
+                Some("getline" | "getdelim") => Some(TypeId::CHAR),
+                Some("hotc_add_root" | "hotc_add_region") => {
+                    first.and_then(|it| self.last_pointee(it))
+                }
                 Some("posix_memalign") => first_pointee().and_then(|ty| self.types.pointee(ty)),
                 _ => converted.get(&call).copied(),
             };
             let wanted = wanted.filter(|&ty| self.has_known_size(ty));
             let (ty, has_tail) = match tracked {
                 Some("free" | "hotc_add_root" | "hotc_add_region") => (wanted, false),
-                _ => self.allocated_type(wanted, measured, arguments, call),
+                Some("calloc") => self.allocated_type(
+                    wanted,
+                    measured,
+                    (arguments, self.count_in(arguments)),
+                    call,
+                ),
+                _ => self.allocated_type(wanted, measured, (arguments, None), call),
             };
             if tracked.is_some() || ty.is_some() {
                 let name = self.input.names.bytes(function);
@@ -85,7 +91,6 @@ impl Checker<'_> {
         found
     }
 
-    #[expect(dead_code, reason = "the runtime does not supply the wrappers yet")]
     pub(super) fn describe_allocations(&mut self, calls: &[Allocating]) {
         for &Allocating { call, tracked, origin, ty, has_tail } in calls {
             let Expr { kind, ty: result, location } = self.expr(call);
@@ -188,7 +193,7 @@ impl Checker<'_> {
         &self,
         wanted: Option<TypeId>,
         measured: &[(ExprId, TypeId)],
-        arguments: Span,
+        (arguments, count): (Span, Option<ExprId>),
         call: ExprId,
     ) -> (Option<TypeId>, bool) {
         let first = measured.first().map(|&(_, ty)| ty.plain());
@@ -205,16 +210,25 @@ impl Checker<'_> {
             (Some(ty), _) | (None, Some(ty)) => ty,
             (None, None) => return (None, false),
         };
-        let mut own = measured.iter().filter(|&&(_, operand)| operand.plain() == ty.plain());
-        let has_tail = match (own.next(), own.next()) {
-            (Some(&(since, _)), None) if self.types[ty].is_record() => {
-                let size = self.types[ty].size.into();
-                let mut arguments = arguments.of(&self.tree.expr_lists).iter();
-                arguments.any(|&argument| self.adds_to(size, argument, since, call))
-            }
-            _ => false,
+        let (ty, size) = (ty.plain(), i128::from(self.types[ty].size));
+        let own: Vec<_> = measured.iter().filter(|&&(_, operand)| operand.plain() == ty).collect();
+        let arguments = arguments.of(&self.tree.expr_lists);
+        let is_size = |&argument: &ExprId| self.tree.constant(argument) == Some(size);
+        let (&[&(since, _)], true) =
+            (&own[..], self.types[ty].is_record() && !arguments.iter().any(is_size))
+        else {
+            return (Some(ty), false);
         };
-        (Some(ty.plain()), has_tail)
+        let has_tail = arguments.iter().any(|&argument| self.adds_to(size, argument, since, call));
+        let is_sum = |&it: &ExprId| {
+            matches!(self.expr(self.uncast(it)).kind, ExprKind::Binary(BinaryOp::Add, ..))
+        };
+        // Several objects with a tail each, or with one between them, fit no type.
+        let is_mixed = match has_tail {
+            true => count.is_some_and(|count| self.tree.constant(count) != Some(1)),
+            false => arguments.iter().any(is_sum) && !self.has_flexible_member(ty),
+        };
+        (Some(ty).filter(|_| !is_mixed), has_tail)
     }
 
     /// Whether `sum` is `size` and something else. The terms of a constant sum are still among the
@@ -222,12 +236,12 @@ impl Checker<'_> {
     fn adds_to(&self, size: i128, sum: ExprId, since: ExprId, call: ExprId) -> bool {
         if let Some(total) = self.tree.constant(sum) {
             // A factor may stand just before the `sizeof`, and is converted after it.
-            let terms = || (since.0..call.0).filter_map(|node| self.tree.constant(ExprId(node)));
-            return total > size
-                && (total % size.max(1) != 0
-                    || terms().all(|term| term != total / size.max(1))
-                        && terms().filter(|&term| term == total - size).count()
-                            > usize::from(total == 2 * size));
+            let terms = (since.0..call.0).filter_map(|node| self.tree.constant(ExprId(node)));
+            let terms: Vec<_> = terms.collect();
+            let is_product = total % size.max(1) == 0 && terms.contains(&(total / size.max(1)));
+            let is_added =
+                |&term: &i128| term > 0 && size + term <= total && terms.contains(&(size + term));
+            return !is_product && terms.iter().any(is_added);
         }
         let mut rest = self.uncast(sum);
         while let ExprKind::Binary(BinaryOp::Add, left, right) = self.expr(rest).kind {
@@ -237,6 +251,12 @@ impl Checker<'_> {
             rest = left;
         }
         false
+    }
+
+    /// Either argument of `calloc` may be the count.
+    fn count_in(&self, arguments: Span) -> Option<ExprId> {
+        let arguments = arguments.of(&self.tree.expr_lists).iter().copied();
+        arguments.min_by_key(|&argument| self.tree.constant(argument) != Some(1))
     }
 
     fn has_flexible_member(&self, ty: TypeId) -> bool {
@@ -255,6 +275,16 @@ impl Checker<'_> {
 
     pub(super) fn is_void_pointer(&self, ty: TypeId) -> bool {
         self.types.pointee(ty).is_some_and(TypeId::is_void)
+    }
+
+    /// What a pointer pointed to before it became a `void *`.
+    fn last_pointee(&self, pointer: ExprId) -> Option<TypeId> {
+        match self.expr(pointer).kind {
+            ExprKind::Convert(operand) if self.is_void_pointer(self.type_of(pointer)) => {
+                self.last_pointee(operand)
+            }
+            _ => self.types.pointee(self.type_of(pointer)),
+        }
     }
 
     pub(super) fn uncast(&self, mut expr: ExprId) -> ExprId {

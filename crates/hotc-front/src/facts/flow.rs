@@ -103,7 +103,9 @@ impl<'a> Tracer<'a, '_> {
             return;
         };
         let from = types.pointee(check.type_of(operand));
-        let is_described = self.allocation(operand).is_some_and(|call| call.tracked.is_some());
+        let is_described = self
+            .allocation(operand)
+            .is_some_and(|call| call.tracked.is_some() && call.ty == Some(pointee.plain()));
         if !can_change(types, pointee)
             || is_described
             || from.map(TypeId::plain) == Some(pointee.plain())
@@ -248,7 +250,10 @@ impl<'a> Tracer<'a, '_> {
                 }
                 _ if !self.is_untyped(id) => {
                     let Some(target) = self.target_of(id) else { continue };
-                    let pointee = check.types.pointee(check.type_of(id));
+                    let pointee = check
+                        .types
+                        .pointee(check.type_of(id))
+                        .filter(|_| !self.is_later_scalar(id));
                     self.sources.push(target);
                     self.sources.extend(pointee.map(|ty| Node::Pointee(ty.plain())));
                     None
@@ -274,6 +279,21 @@ impl<'a> Tracer<'a, '_> {
             };
             self.sources.extend(carrier.map(Node::Carrier));
         }
+    }
+
+    /// Whether it is the address of a scalar member that nothing else shares.
+    fn is_later_scalar(&self, pointer: ExprId) -> bool {
+        let check = self.check;
+        let ExprKind::AddressOf(member) = check.expr(pointer).kind else { return false };
+        let ExprKind::Member { base, offset: offset @ 1.. } = check.expr(member).kind else {
+            return false;
+        };
+        check.types.record(check.type_of(base)).is_some_and(|record| {
+            record
+                .fields
+                .iter()
+                .any(|field| field.offset == offset && check.types[field.ty].is_scalar())
+        })
     }
 
     /// Whether it is `bytes + n` or `&bytes[n]`.

@@ -18,7 +18,7 @@ pub use allocation::{RUNTIME_PREFIX, TRACKED_FUNCTIONS};
 use crate::attribute::Flags;
 use crate::check::{Body, Checker};
 use crate::names::{Name, Names};
-use crate::objects::Objects;
+use crate::objects::{GlobalId, Objects};
 use crate::token::Location;
 use crate::tree::ExprId;
 use crate::types::{Qualifiers, TypeId, Types};
@@ -28,6 +28,10 @@ pub struct Facts {
     pub usages: Vec<Usage>,
     /// The lists of all usages, end to end.
     pub used_types: Vec<TypeId>,
+    /// `None` for what no code refers to after all.
+    pub used_symbols: Vec<Option<SymbolId>>,
+    /// The same list, before the unit is finished.
+    used_globals: Vec<GlobalId>,
     pub allocations: Vec<Allocation>,
     /// A pointer that is in the first node may get into the second.
     pub flows: Vec<(Node, Node)>,
@@ -40,7 +44,7 @@ pub struct Facts {
     hotswapped: Vec<SymbolId>,
 }
 
-/// What a frame of one function depends on. The lists are in [`Facts::used_types`].
+/// What a frame of one function depends on. Its types are in [`Facts::used_types`].
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub function: SymbolId,
@@ -49,6 +53,8 @@ pub struct Usage {
     pub layouts: Span,
     /// The types of the values in the frame that may be or contain pointers.
     pub held: Span,
+    /// The functions and variables that it names, in [`Facts::used_symbols`].
+    pub symbols: Span,
 }
 
 /// A call that gets, gives back or describes memory.
@@ -172,6 +178,7 @@ impl Checker<'_> {
         self.note_usage(function);
         let calls = self.find_allocations(name);
         self.note_flows(name, body, &calls);
+        self.describe_allocations(&calls);
     }
 
     /// Functions may each have their own struct of one name, and so may blocks.
@@ -203,6 +210,8 @@ impl Objects {
                 self.facts.hotswapped.push(symbol);
             }
         }
+        let used = std::mem::take(&mut self.facts.used_globals);
+        self.facts.used_symbols = used.into_iter().map(|id| self.globals[id].symbol).collect();
         self.facts.hotswapped.sort_unstable();
         self.facts.literals.retain(|&(_, ty)| !types[types.innermost(ty)].is_arithmetic());
         self.facts.literals.sort_unstable_by_key(|&(symbol, _)| symbol);

@@ -48,7 +48,11 @@ impl Checker<'_> {
                 held.add(types.innermost(local.ty));
             }
         }
+        let mut globals = Vec::new();
         for expr in tree.exprs.iter() {
+            if let Global(id) = expr.kind {
+                globals.push(id);
+            }
             layouts.add_layout(expr.ty, types);
             let pointee = |expr: ExprId| types.pointee(tree.exprs[expr].ty);
             let implied = match expr.kind {
@@ -76,7 +80,10 @@ impl Checker<'_> {
         let facts = &mut self.objects.facts;
         let layouts = Span::append(&mut facts.used_types, layouts.list);
         let held = Span::append(&mut facts.used_types, held.list);
-        facts.usages.push(Usage { function, layouts, held });
+        globals.sort_unstable();
+        globals.dedup();
+        let symbols = Span::append(&mut facts.used_globals, globals);
+        facts.usages.push(Usage { function, layouts, held, symbols });
     }
 }
 

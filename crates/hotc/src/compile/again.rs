@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use hotc_ir::{DataRelocation, Definition, Pointee, Symbol, SymbolId};
 
 use super::backend::Backend;
@@ -24,7 +25,18 @@ struct Version {
     latest: Arc<Object>,
 }
 
+/// How much is compiled again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The bodies that have changed, if nothing else has.
+    Bodies,
+    Modules,
+    /// Every module, for a restart.
+    Everything,
+}
+
 pub struct Recompiled {
+    pub scope: Scope,
     /// The sources that have changed.
     pub sources: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -57,21 +69,21 @@ impl Snapshot {
         Self(versions.collect())
     }
 
-    /// Compiles the modules whose files have changed, and the one that `replacement` names. What a
+    /// Compiles the modules whose files have changed, and those that `replacements` name. What a
     /// whole compilation reads is added to `readings`, even if it fails.
     pub fn recompile(
         &self,
         options: &Options,
-        replacement: Option<&Source>,
-        may_patch: bool,
+        replacements: &[Source],
+        scope: Scope,
         readings: &mut Readings,
     ) -> Result<Recompiled> {
         catch_panic(|| {
             let mut survey = Survey::default();
-            let changed = self.changed(replacement, &mut survey)?;
+            let changed = self.changed(replacements, scope, &mut survey)?;
             let sources = changed.iter().map(|(old, _)| old.inputs().source.name().into());
             let finish = |outcome, warnings| {
-                Ok(Recompiled { sources: sources.collect(), warnings, outcome })
+                Ok(Recompiled { scope, sources: sources.collect(), warnings, outcome })
             };
             if changed.is_empty() {
                 return finish(Outcome::Unchanged, Vec::new());
@@ -79,7 +91,9 @@ impl Snapshot {
             let patch = |&(old, new): &(&Version, _)| {
                 Some((old.module, old.patch(options, survey.only_edit(old.inputs(), new)?)?))
             };
-            if may_patch && let Some(patches) = changed.iter().map(patch).collect() {
+            if scope == Scope::Bodies
+                && let Some(patches) = changed.iter().map(patch).collect()
+            {
                 return finish(Outcome::Patches(patches), Vec::new());
             }
             let jobs = changed.iter().map(|&(old, new)| {
@@ -97,29 +111,30 @@ impl Snapshot {
     /// The modules to compile again, each with the text that replaces its source, if any.
     fn changed<'a>(
         &'a self,
-        replacement: Option<&'a Source>,
+        replacements: &'a [Source],
+        scope: Scope,
         survey: &mut Survey,
     ) -> Result<Vec<(&'a Version, Option<&'a Source>)>> {
-        let find = |new: &Source| {
+        let find = |new: &'a Source| {
             let found = self.0.iter().rfind(|old| old.inputs().source.name() == new.name());
             let missing = || format!("no source named '{}' was compiled", new.name().display());
             let found = found.ok_or_else(|| Error::message(ErrorKind::NotFound, missing()));
-            found.map(|old| old.module)
+            found.map(|old| (old.module, new))
         };
-        let replaced = replacement.map(find).transpose()?;
-        let all =
-            self.0.iter().map(|old| (old, replacement.filter(|_| replaced == Some(old.module))));
-        Ok(all.filter(|(old, new)| new.is_some() || survey.has_changed(old.inputs())).collect())
+        let replaced: HashMap<_, _> = replacements.iter().map(find).collect::<Result<_>>()?;
+        let all = self.0.iter().map(|old| (old, replaced.get(&old.module).copied()));
+        let is_due = |(old, new): &(&Version, Option<_>)| {
+            scope == Scope::Everything || new.is_some() || survey.has_changed(old.inputs())
+        };
+        Ok(all.filter(is_due).collect())
     }
-}
 
-#[cfg(feature = "watch")]
-impl Snapshot {
     pub fn is_of(&self, program: &Program) -> bool {
         let own = self.0.iter().map(|version| (version.module, Arc::as_ptr(&version.latest)));
         own.eq(versions(program).map(|(module, _, latest)| (module, Arc::as_ptr(latest))))
     }
 
+    #[cfg(feature = "watch")]
     pub fn readings(&self) -> Readings {
         self.0.iter().flat_map(|version| version.inputs().readings.iter().cloned()).collect()
     }

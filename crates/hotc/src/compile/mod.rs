@@ -22,7 +22,7 @@ use hotc_codegen::Code;
 use hotc_front::{Compilation, Unit};
 use hotc_ir::{Function, Module, Position, SymbolId};
 
-pub use again::{Outcome, Patch, Recompiled, Snapshot};
+pub use again::{Outcome, Patch, Recompiled, Scope, Snapshot};
 pub use files::{FileSystem, Origin};
 pub use inputs::{Inputs, Readings};
 #[cfg(feature = "watch")]

@@ -17,6 +17,7 @@ mod native;
 mod patch;
 mod plan;
 mod thunks;
+mod tracking;
 mod write;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub use plan::Plan;
 
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result};
+use crate::heap::Heap;
 use crate::live::{Collector, Listing, Live, Pause};
 use crate::os::{Arena, Arguments, Handlers, ThreadLocal};
 use imports::Imports;
@@ -57,6 +59,8 @@ pub struct Program {
     live: Option<Listing>,
     pub arena: Option<Arena>,
     pub imports: Imports,
+    /// Only if reloadable.
+    pub heap: Option<Arc<Heap>>,
 }
 
 /// An object whose symbols have addresses.
@@ -128,6 +132,7 @@ impl Program {
             arena: None,
             live: None,
             imports: Imports::new(),
+            heap: is_reloadable.then(Heap::new),
         }
     }
 
@@ -193,6 +198,20 @@ impl Program {
         let kind = |at: &SymbolRef| self.modules[at.module].object.module.symbols[at.symbol].kind;
         let is_function = self.globals.get(name).is_none_or(|at| kind(at) == SymbolKind::Function);
         self.look_up(name, is_function)
+    }
+
+    pub fn thread_local(&self, descriptor: usize) -> &Arc<ThreadLocal> {
+        &self.thread_locals[&descriptor]
+    }
+
+    /// Whether anybody may have a pointer to the function or variable.
+    pub fn is_exposed(&self, address: usize) -> bool {
+        self.holders.contains_key(&address)
+    }
+
+    /// Lets the constructors of the modules that have just been linked run once more.
+    pub fn forget_constructors(&mut self) {
+        self.constructed.clear();
     }
 
     /// Whether script code has been allowed to run.

@@ -393,7 +393,7 @@ impl<'a> Planner<'a> {
         if let Some(&known) = self.foreign.get(&key) {
             return known;
         }
-        let import = self.program.imports.find(name, kind, self.program);
+        let import = self.program.find_import(name, kind);
         let binding = import.map(|import| match import {
             Import::Address(address) => self.layout.add_far(&self.program.lasting, address),
             Import::ThreadLocal(variable) => self.add_thread_local(variable),

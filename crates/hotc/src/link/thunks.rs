@@ -35,11 +35,11 @@ pub fn for_reloads(name: &str, program: &Program) -> Option<Import> {
     None
 }
 
-/// A function that takes `count` pointers and returns the `int` that `target` makes of them and
+/// A function that takes `count` pointers and returns the word that `target` makes of them and
 /// of `last`.
 pub fn append_argument(target: usize, count: usize, last: usize) -> Vec<u8> {
     compile(|builder| {
-        builder.function.result = AbiType::Scalar(Type::I32);
+        builder.function.result = AbiType::Scalar(Type::I64);
         let mut arguments = Vec::new();
         for _ in 0..count {
             let var = builder.var(Type::I64);

@@ -122,7 +122,9 @@ impl Collector {
         }
         os::synchronize();
         let door = &live.door;
-        let round = live.marks.round.load(Relaxed) + 1;
+        // An entry is used again for calls into other programs, so no two rounds share a number.
+        static ROUNDS: AtomicUsize = AtomicUsize::new(1);
+        let round = ROUNDS.fetch_add(1, Relaxed);
         let unseen = |thread: &'static Thread| {
             thread.entries_through(door).filter(move |entry| {
                 entry.since.load(Relaxed) < newest
@@ -135,7 +137,7 @@ impl Collector {
         if busy().next().is_none() {
             return self.take_garbage(live, None);
         }
-        live.marks.start_round(door);
+        live.marks.start_round(door, round);
         for thread in busy() {
             thread.find_stack();
             unseen(thread).for_each(|entry| see_suspended(live, entry));
@@ -274,11 +276,11 @@ fn see_suspended(live: &Live, entry: &Entry) {
 }
 
 impl Marks {
-    fn start_round(&self, door: &Door) {
+    fn start_round(&self, door: &Door, round: usize) {
         let words = door.code().len() / PAGE / u64::BITS as usize;
         let pages = self.pages.get_or_init(|| (0..words).map(|_| AtomicU64::new(0)).collect());
         pages.iter().for_each(|bits| bits.store(0, Relaxed));
-        self.round.fetch_add(1, Release);
+        self.round.store(round, Release);
     }
 
     fn bit(&self, door: &Door, address: usize) -> Option<(&AtomicU64, u64)> {

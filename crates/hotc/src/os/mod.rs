@@ -9,6 +9,7 @@ mod gate;
 mod jump;
 mod library;
 mod library_files;
+mod mappings;
 mod process;
 mod signal;
 mod stack;
@@ -30,6 +31,7 @@ pub use jump::{by_way_of, call_repeatably, coroutine_start, land, repeat};
 pub(crate) use jump::{false_return, thread_start};
 pub use library::{Libraries, Library};
 pub use library_files::LibraryFiles;
+pub use mappings::{Mappings, map_zeroed, unmap};
 pub use process::{Arguments, Handlers, Invocation};
 pub use signal::{FAULTS, SignalMask};
 pub(crate) use stack::with_caller;
@@ -38,7 +40,7 @@ pub use stack::{
     read_word, stack_pointer, write_word,
 };
 pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
-pub use thread_local::{ThreadLocal, thread_local_address};
+pub use thread_local::{HeldCopies, ThreadLocal, thread_local_address};
 pub use trap::{NUDGE, Signal, SignalStack, Timer, catch, nudge, process_symbol, unblock};
 #[cfg(feature = "objects")]
 pub use unwind_table::UnwindTable;

@@ -9,9 +9,10 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use hashbrown::{HashSet, HashTable};
+use hashbrown::{HashMap, HashTable};
 
 use super::arena::store_shared;
 use super::{Library, address_of, pointer_to};
@@ -26,11 +27,18 @@ pub enum ThreadLocal {
 pub struct Copies {
     /// What a new copy starts with, followed by zeros.
     initializer: Vec<u8>,
-    addresses: HashSet<usize>,
+    /// By the number of the thread.
+    addresses: HashMap<u64, usize>,
+    /// A reload is reading them, so none may be freed.
+    is_held: bool,
 }
 
-#[derive(Default)]
+/// Keeps a variable's copies alive, though their threads end.
+pub struct HeldCopies(Arc<ThreadLocal>);
+
 struct ThreadTable {
+    /// No other thread ever has it.
+    number: u64,
     entries: HashTable<Entry>,
     exit_rounds: u32,
 }
@@ -64,7 +72,7 @@ impl ThreadLocal {
         if reset_copies {
             let mut value = initializer.clone();
             value.resize(layout.size(), 0);
-            for &address in &copies.addresses {
+            for &address in copies.addresses.values() {
                 // SAFETY: a listed copy is a live allocation of this size.
                 unsafe { store_shared(address, &value) };
             }
@@ -78,27 +86,40 @@ impl ThreadLocal {
         unsafe { thread_local_address(Arc::as_ptr(self)) }
     }
 
-    fn make_copy(&self) -> usize {
+    /// A thread's copy. A reload makes it ahead of the thread's first use, to give it a value.
+    pub fn copy_for(&self, thread: u64) -> usize {
         match self {
             Self::Foreign { library, name } => library.find(name).unwrap_or(0),
             Self::Script { layout, copies } => {
-                // SAFETY: the layout's size is not zero.
-                let copy = unsafe { alloc::alloc_zeroed(*layout) };
-                if copy.is_null() {
-                    alloc::handle_alloc_error(*layout);
-                }
-                let mut copies = lock(copies);
-                // SAFETY: the initializer is no longer than the new allocation.
-                unsafe { copy.copy_from(copies.initializer.as_ptr(), copies.initializer.len()) };
-                copies.addresses.insert(address_of(copy));
-                address_of(copy)
+                let Copies { initializer, addresses, .. } = &mut *lock(copies);
+                *addresses.entry(thread).or_insert_with(|| {
+                    // SAFETY: the layout's size is not zero.
+                    let copy = unsafe { alloc::alloc_zeroed(*layout) };
+                    if copy.is_null() {
+                        alloc::handle_alloc_error(*layout);
+                    }
+                    // SAFETY: the initializer is no longer than the new allocation.
+                    unsafe { copy.copy_from(initializer.as_ptr(), initializer.len()) };
+                    address_of(copy)
+                })
             }
         }
     }
 
-    fn free_copy(&self, address: usize) {
-        if let Self::Script { layout, copies } = self
-            && lock(copies).addresses.remove(&address)
+    pub fn hold(self: &Arc<Self>) -> HeldCopies {
+        self.copies().into_iter().for_each(|mut copies| copies.is_held = true);
+        HeldCopies(self.clone())
+    }
+
+    fn copies(&self) -> Option<MutexGuard<'_, Copies>> {
+        if let Self::Script { copies, .. } = self { Some(lock(copies)) } else { None }
+    }
+
+    /// One that is held stays for as long as the variable does.
+    fn free_copy(&self, thread: u64) {
+        if let (Self::Script { layout, .. }, Some(mut copies)) = (self, self.copies())
+            && !copies.is_held
+            && let Some(address) = copies.addresses.remove(&thread)
         {
             // SAFETY: the copy was listed, so it is a live allocation with this layout.
             unsafe { alloc::dealloc(pointer_to(address).cast(), *layout) };
@@ -108,10 +129,21 @@ impl ThreadLocal {
 
 impl Drop for ThreadLocal {
     fn drop(&mut self) {
-        if let Self::Script { copies, .. } = &*self {
-            let addresses = lock(copies).addresses.clone();
-            addresses.into_iter().for_each(|address| self.free_copy(address));
-        }
+        let addresses = self.copies().map(|copies| copies.addresses.clone());
+        addresses.unwrap_or_default().into_keys().for_each(|thread| self.free_copy(thread));
+    }
+}
+
+impl HeldCopies {
+    /// Each with the number of its thread.
+    pub fn copies(&self) -> impl Iterator<Item = (u64, usize)> + use<> {
+        self.0.copies().map(|copies| copies.addresses.clone()).unwrap_or_default().into_iter()
+    }
+}
+
+impl Drop for HeldCopies {
+    fn drop(&mut self) {
+        self.0.copies().into_iter().for_each(|mut copies| copies.is_held = false);
     }
 }
 
@@ -139,11 +171,13 @@ unsafe fn add_entry(variable: *const ThreadLocal) -> usize {
         Arc::from_raw(variable)
     };
     if TABLE.get().is_null() {
-        TABLE.set(Box::into_raw(Box::default()));
+        static THREADS: AtomicU64 = AtomicU64::new(0);
+        let (number, entries) = (THREADS.fetch_add(1, Relaxed), HashTable::new());
+        TABLE.set(Box::into_raw(Box::new(ThreadTable { number, entries, exit_rounds: 0 })));
         free_table_at_thread_exit();
     }
     // SAFETY: the table is this thread's own, and no signal handler can look at it now.
-    let entries = unsafe { &mut (*TABLE.get()).entries };
+    let ThreadTable { number, entries, .. } = unsafe { &mut *TABLE.get() };
     let key = Arc::as_ptr(&variable);
     // A signal handler may have got here first.
     if let Some(entry) = entries.find(hash(key), |entry| entry.variable.as_ptr() == key) {
@@ -153,7 +187,7 @@ unsafe fn add_entry(variable: *const ThreadLocal) -> usize {
         entries.retain(|entry| entry.variable.strong_count() > 0);
         entries.reserve(entries.len(), |entry| hash(entry.variable.as_ptr()));
     }
-    let entry = Entry { variable: Arc::downgrade(&variable), copy: variable.make_copy() };
+    let entry = Entry { variable: Arc::downgrade(&variable), copy: variable.copy_for(*number) };
     entries.insert_unique(hash(key), entry, |entry| hash(entry.variable.as_ptr())).get().copy
 }
 
@@ -181,9 +215,10 @@ unsafe extern "C" fn finish_thread(table: *mut c_void) {
     }
     TABLE.set(ptr::null_mut());
     // SAFETY: the table came from a box, and nothing refers to it any more.
-    for entry in unsafe { Box::from_raw(table) }.entries {
+    let ThreadTable { number, entries, .. } = *unsafe { Box::from_raw(table) };
+    for entry in entries {
         if let Some(variable) = entry.variable.upgrade() {
-            variable.free_copy(entry.copy);
+            variable.free_copy(number);
         }
     }
 }

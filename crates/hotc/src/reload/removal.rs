@@ -1,81 +1,53 @@
-//! Checks that nobody can still reach what a reload takes away.
+//! Checks that no file which stays uses a name that a reload takes away.
 
 use hashbrown::{HashMap, HashSet};
-use hotc_ir::{Definition, Linkage, SymbolId};
+use hotc_ir::{Linkage, SymbolId};
 
-use super::{Change, labels, refusal};
-use crate::link::{Holder, Linked, Plan, Program};
-use crate::{Diagnostic, Severity};
+use super::refusal::Spot;
+use crate::error::Result;
+use crate::link::{Linked, Plan, Program};
 
-/// Lists the removed definitions in `changes`, and returns the refusals.
-pub fn check(
-    program: &Program,
-    plan: &Plan,
-    changes: &mut Vec<(String, Change)>,
-) -> Vec<Diagnostic> {
-    let surviving: HashSet<_> =
-        plan.modules.iter().flat_map(|(_, new)| meanings(new)).map(|(_, key)| key).collect();
-    let mut lost_globals = HashMap::new();
-    let mut refusals = Vec::new();
+pub fn check(program: &Program, plan: &Plan) -> Result<()> {
+    if plan.modules.len() == program.modules.len() {
+        return Ok(());
+    }
+    let new = || plan.modules.iter().map(|(_, new)| new);
+    let surviving: HashSet<_> = new().flat_map(external_meanings).collect();
+    let mut lost = HashMap::new();
     for (module, new) in &plan.modules {
-        let old = &program.modules[*module];
-        let names: HashSet<_> = new.definitions().map(|(_, name)| name).collect();
-        let label_tables = labels::tables(&old.object);
-        let is_static = |id| new.object.module.symbols[id].linkage == Linkage::Local;
-        let is_hidden = |&(id, (name, _)): &_| is_static(id) && program.globals.contains_key(name);
-        lost_globals.extend(meanings(new).filter(is_hidden).map(|(_, key)| (key, "became static")));
-        for (id, (name, address)) in meanings(old).filter(|(_, key)| !surviving.contains(key)) {
-            let what = if names.contains(name) { "became something else" } else { "was removed" };
-            if !names.contains(name) {
-                changes.push((name.to_owned(), Change::Removed));
-            }
-            let symbol = &old.object.module.symbols[id];
-            let is_constant =
-                matches!(symbol.definition, Definition::Data(data) if data.is_constant);
-            let reason = match program.holders.get(&address) {
-                Some(Holder::Exit) => Some("it is registered as a destructor"),
-                Some(Holder::Host) => Some("the host has looked it up"),
-                Some(Holder::Script) if !is_constant && !label_tables.contains(&id) => {
-                    Some("the old code took its address, which may be stored anywhere")
-                }
-                _ => None,
+        let names: HashMap<_, _> = new.definitions().map(|(id, name)| (name, id)).collect();
+        let old = external_meanings(&program.modules[*module]);
+        for (name, address) in old.filter(|meaning| !surviving.contains(meaning)) {
+            let what = match names.get(name) {
+                Some(&id) if is_static(new, id) => "became static",
+                Some(_) => "became something else",
+                None => "was removed",
             };
-            if let Some(reason) = reason {
-                refusals.push(still_reached(old, id, what, reason));
-            } else if symbol.linkage != Linkage::Local {
-                lost_globals.insert((name, address), what);
+            lost.insert((name, address), what);
+        }
+    }
+    let replaced: HashSet<_> = plan.modules.iter().map(|&(module, _)| module).collect();
+    let staying = program.modules.iter().enumerate().filter(|(index, _)| !replaced.contains(index));
+    for user in staying.filter(|_| !lost.is_empty()).flat_map(|(_, linked)| linked.parts()) {
+        for (id, binding) in user.bindings.entries() {
+            let name = user.object.module.name(id);
+            if let Some(what) = lost.get(&(name, binding.address)) {
+                return Err(Spot::of_symbol(&user.object, id).refuse(
+                    format!("'{name}' {what}, but this file uses it, and has not changed"),
+                    "edit this file too",
+                ));
             }
         }
     }
-    if !lost_globals.is_empty() {
-        let replaced: HashSet<_> = plan.modules.iter().map(|&(module, _)| module).collect();
-        let staying =
-            program.modules.iter().enumerate().filter(|(index, _)| !replaced.contains(index));
-        for user in staying.flat_map(|(_, linked)| linked.parts()) {
-            for (id, binding) in user.bindings.entries() {
-                if let Some(what) =
-                    lost_globals.get(&(user.object.module.name(id), binding.address))
-                {
-                    refusals.push(still_reached(
-                        user,
-                        id,
-                        what,
-                        "this file uses it, and has not changed",
-                    ));
-                }
-            }
-        }
-    }
-    refusals
+    Ok(())
 }
 
-/// Each definition, with its name and the address that the name stands for.
-fn meanings(linked: &Linked) -> impl Iterator<Item = (SymbolId, (&str, usize))> {
-    linked.definitions().map(|(id, name)| (id, (name, linked.bindings[id].address)))
+/// Each name that other files can use, with the address that it stands for.
+fn external_meanings(linked: &Linked) -> impl Iterator<Item = (&str, usize)> {
+    let external = linked.definitions().filter(|&(id, _)| !is_static(linked, id));
+    external.map(|(id, name)| (name, linked.bindings[id].address))
 }
 
-fn still_reached(linked: &Linked, id: SymbolId, what: &str, reason: &str) -> Diagnostic {
-    let cause = format!("'{}' {what}, but may still be reached", linked.object.module.name(id));
-    let place = |message| linked.object.report_on(Severity::Error, id, message);
-    refusal(place, cause, reason.to_owned())
+fn is_static(linked: &Linked, id: SymbolId) -> bool {
+    linked.object.module.symbols[id].linkage == Linkage::Local
 }

@@ -13,11 +13,17 @@ pub struct Reload {
     pub sources: Vec<PathBuf>,
     /// What became of each of their functions and variables. A static local is `function.name`.
     pub changes: Vec<(String, Change)>,
+    /// The members of structs that were added, removed or reset, each as `type.name`.
+    pub fields: Vec<(String, Change)>,
+    /// The variables that have a new address. A pointer to one that the host kept is stale.
+    pub moved: Vec<String>,
+    /// How many heap blocks and regions were converted to a new layout.
+    pub blocks_migrated: usize,
     /// The compiler's warnings.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// What became of a function or a variable.
+/// What became of a function, a variable or a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
@@ -27,11 +33,13 @@ pub enum Change {
     Kept,
     /// The variable has its old address and value, so the edit to its initializer had no effect.
     InitializerIgnored,
-    /// The variable has its old address and its initializer's value. It is a constant, or it
-    /// became `static` or stopped being so.
+    /// The variable's value was converted to its new type.
+    Migrated,
+    /// It has its initializer's value. It is `hotswap` or a constant, its storage class changed,
+    /// or its new type cannot take the old value.
     Reset,
     /// The new code has its own copy, and old pointers see the old one. It is a table of label
-    /// addresses, or a constant whose type changed.
+    /// addresses, or a constant whose length changed.
     Renewed,
     /// It is new.
     Added,
@@ -47,13 +55,12 @@ impl Reload {
 
     /// The functions and variables that underwent `change`.
     pub fn names(&self, change: Change) -> impl Iterator<Item = &str> {
-        self.changes.iter().filter(move |entry| entry.1 == change).map(|entry| entry.0.as_str())
+        named(&self.changes, change)
     }
 }
 
 impl fmt::Display for Reload {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        const MAX_SHOWN: usize = 8;
         if self.is_empty() {
             return formatter.write_str("nothing changed");
         }
@@ -63,20 +70,45 @@ impl fmt::Display for Reload {
             (Change::Replaced, "replaced"),
             (Change::Kept, "kept"),
             (Change::InitializerIgnored, "kept, despite a new initializer"),
+            (Change::Migrated, "migrated"),
             (Change::Reset, "reset"),
             (Change::Renewed, "renewed"),
             (Change::Added, "added"),
             (Change::Removed, "removed"),
         ] {
-            let names: Vec<_> = self.names(change).collect();
-            let (shown, rest) = names.split_at(names.len().min(MAX_SHOWN));
-            if !shown.is_empty() {
-                write!(formatter, "\n  {label}: {}", shown.join(", "))?;
-            }
-            if !rest.is_empty() {
-                write!(formatter, " and {} more", rest.len())?;
-            }
+            write_line(formatter, label, self.names(change))?;
         }
-        Ok(())
+        for (change, label) in [
+            (Change::Added, "fields added"),
+            (Change::Reset, "fields reset"),
+            (Change::Removed, "fields removed"),
+        ] {
+            write_line(formatter, label, named(&self.fields, change))?;
+        }
+        write_line(formatter, "moved", self.moved.iter().map(String::as_str))?;
+        match self.blocks_migrated {
+            0 => Ok(()),
+            count => write!(formatter, "\n  heap blocks migrated: {count}"),
+        }
+    }
+}
+
+fn named(list: &[(String, Change)], change: Change) -> impl Iterator<Item = &str> {
+    list.iter().filter(move |entry| entry.1 == change).map(|entry| entry.0.as_str())
+}
+
+fn write_line<'a>(
+    formatter: &mut fmt::Formatter,
+    label: &str,
+    mut names: impl Iterator<Item = &'a str>,
+) -> fmt::Result {
+    const MAX_SHOWN: usize = 8;
+    let shown: Vec<_> = names.by_ref().take(MAX_SHOWN).collect();
+    if !shown.is_empty() {
+        write!(formatter, "\n  {label}: {}", shown.join(", "))?;
+    }
+    match names.count() {
+        0 => Ok(()),
+        rest => write!(formatter, " and {rest} more"),
     }
 }

@@ -81,7 +81,7 @@ impl Watcher {
     ///
     /// If the context is not reloadable, or the system's limit on watches or threads is reached.
     pub fn new(context: &Context) -> Result<Self> {
-        context.require_reloadable()?;
+        context.options.require_reloadable()?;
         let subject = Subject::of(context);
         let (snapshot, mailbox) = (subject.snapshot.clone(), Arc::<Mailbox>::default());
         let (messages, inbox) = mpsc::channel();

@@ -12,7 +12,7 @@ use notify::{Event, EventKind};
 
 use super::paths::Paths;
 use super::{Delivery, Mailbox, Subject};
-use crate::compile::{Outcome, Reading, Readings, Survey};
+use crate::compile::{Outcome, Reading, Readings, Scope, Survey};
 use crate::error::Result;
 
 /// Writes that follow one another this closely are one save.
@@ -139,7 +139,8 @@ impl Worker {
         let mut attempted = Readings::new();
         let result = self.watch().and_then(|()| {
             let Subject { snapshot, options, .. } = &self.subject;
-            snapshot.recompile(options, None, self.may_patch && !is_same, &mut attempted)
+            let scope = if self.may_patch && !is_same { Scope::Bodies } else { Scope::Modules };
+            snapshot.recompile(options, &[], scope, &mut attempted)
         });
         self.attempted = attempted;
         // Watching also makes the events so far arrive, which may call the result off.

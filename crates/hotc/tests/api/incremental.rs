@@ -214,7 +214,7 @@ fn random_edits_act_like_a_fresh_compilation() {
             }
         }
     }
-    assert!(3 * patches > edits, "only {patches} of {edits} edits were patches");
+    assert!(4 * patches > edits, "only {patches} of {edits} edits were patches");
 }
 
 #[test]

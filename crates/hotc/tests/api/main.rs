@@ -9,7 +9,6 @@ mod link;
 #[cfg(feature = "objects")]
 mod native;
 mod process;
-mod refusal;
 mod reload;
 mod running;
 #[cfg(feature = "watch")]

@@ -1,0 +1,149 @@
+//! What the blocks of each allocating call hold.
+//!
+//! A block's record has only its site's number. When a reload converts the blocks it changes the
+//! site's type with them, and the same call in the new code gets the same number.
+
+use hashbrown::HashMap;
+use hotc_front::facts::{Carrier, RUNTIME_PREFIX};
+use hotc_ir::Definition;
+
+use super::refusal::Spot;
+use super::types::{Importer, Key, Kind, Succession, Type};
+use crate::compile::Object;
+use crate::heap::{Heap, Tag, UNKNOWN_SITE};
+
+#[derive(Clone, Default)]
+pub struct Site {
+    /// The module whose names explain the type.
+    pub module: usize,
+    /// `None` if no call in a script stands behind it.
+    pub origin: Option<Carrier>,
+    pub ty: Option<Type>,
+    /// A block holds one object, followed by bytes of no known type.
+    pub has_tail: bool,
+    pub spot: Spot,
+}
+
+#[derive(Clone)]
+pub struct Sites {
+    list: Vec<Site>,
+    numbers: HashMap<Identity, usize>,
+}
+
+type Identity = (usize, Option<Carrier>, Option<Key>, bool);
+
+impl Site {
+    /// One for each of the object's allocations.
+    pub fn all_of(module: usize, object: &Object, importer: &mut Importer) -> Vec<Self> {
+        let sites = object.unit.facts.allocations.iter().map(|call| Self {
+            module,
+            origin: Some(call.origin),
+            ty: call.ty.map(|ty| importer.import(ty)),
+            has_tail: call.has_tail,
+            spot: Spot::new(object, call.location),
+        });
+        sites.collect()
+    }
+
+    /// Whether its blocks are plain bytes, to which a caller may give a type.
+    pub fn is_raw(&self) -> bool {
+        self.ty.as_ref().is_none_or(Type::is_byte)
+    }
+
+    fn identity(&self) -> Identity {
+        (self.module, self.origin, self.ty.as_ref().map(|ty| ty.key), self.has_tail)
+    }
+
+    /// The size from which a block has an array with pointers, and so may have spare capacity.
+    fn clears_from(&self) -> usize {
+        let has_pointer = |ty: &Type| ty.contents().iter().any(|it| it.pointee().is_some());
+        let Some(ty) = self.ty.as_ref().filter(|ty| has_pointer(ty)) else { return usize::MAX };
+        let is_list = |ty: &&Type| matches!(ty.kind, Kind::Array(..)) && has_pointer(ty);
+        if ty.contents().iter().any(is_list) { 0 } else { ty.size.saturating_mul(2) }
+    }
+
+    fn publish(&self, number: usize, heap: &Heap) {
+        heap.describe_site(number, self.is_raw(), self.clears_from());
+    }
+}
+
+impl Default for Sites {
+    fn default() -> Self {
+        Self { list: vec![Site::default()], numbers: HashMap::new() }
+    }
+}
+
+impl Sites {
+    pub fn all(&self) -> &[Site] {
+        &self.list
+    }
+
+    pub fn tag(&self, number: usize) -> Tag {
+        Tag::new(number, self.list[number].is_raw())
+    }
+
+    pub fn claim(&mut self, site: Site, heap: &Heap) -> usize {
+        if let Some(&number) = self.numbers.get(&site.identity()) {
+            self.list[number] = site;
+            return number;
+        }
+        let number = self.list.len();
+        if number == Tag::MAX_SITES {
+            heap.shadow.note_incomplete();
+            return UNKNOWN_SITE;
+        }
+        site.publish(number, heap);
+        self.numbers.insert(site.identity(), number);
+        self.list.push(site);
+        number
+    }
+
+    /// Names the object's imports after the numbers of its `sites`. A call of an allocator that
+    /// `is_scripts_own` goes to that one after all, and its blocks are not known.
+    pub fn bind(
+        &mut self,
+        object: &mut Object,
+        sites: Vec<Site>,
+        heap: &Heap,
+        is_scripts_own: impl Fn(&str) -> bool,
+    ) {
+        if sites.is_empty() {
+            return;
+        }
+        let module = &mut object.module;
+        let imports = module.symbols.entries().filter(|it| it.1.definition == Definition::Import);
+        let own = imports.filter_map(|(id, _)| {
+            let name = module.name(id).strip_prefix(RUNTIME_PREFIX)?;
+            (Heap::replaces(name) && is_scripts_own(name)).then(|| (id, name.to_owned()))
+        });
+        let mut names: Vec<_> = own.collect();
+        names.iter().for_each(|(_, name)| heap.note_replaced(name));
+        for (call, site) in object.unit.facts.allocations.iter().zip(sites) {
+            names.push((call.site, Heap::site_name(self.claim(site, heap))));
+        }
+        for (symbol, name) in names {
+            module.symbols[symbol].name = module.add_name(&name);
+        }
+    }
+
+    /// The sites as they are once their blocks have been converted.
+    pub fn succeeded(&self, successions: &[Succession]) -> Self {
+        let mut list = self.list.clone();
+        for site in &mut list {
+            if let (Some(ty), Some(succession)) = (&mut site.ty, successions.get(site.module)) {
+                *ty = succession.successor(ty);
+            }
+        }
+        let numbers = list.iter().map(Site::identity).zip(0..).skip(1).collect();
+        Self { list, numbers }
+    }
+
+    /// Tells the running program what has changed since `before`.
+    pub fn publish(&self, before: &Self, heap: &Heap) {
+        for (number, (site, old)) in self.list.iter().zip(&before.list).enumerate() {
+            if site.ty != old.ty {
+                site.publish(number, heap);
+            }
+        }
+    }
+}
