@@ -47,7 +47,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Parsed<Command> {
         color: None,
         watches: false,
     };
-    command.options.reloadable(false);
+    command.options.reloadable(false).host_unwinds(false);
     while let Some(argument) = arguments.next() {
         if argument == "--" {
             break;

@@ -237,7 +237,7 @@ fn mistakes_on_the_command_line_are_named() {
         ("run a.c -funroll-loops", "unknown flag '-funroll-loops'"),
         ("run a.c -Wl,-z,now", "unknown flag"),
         ("run a.c -mavx512f", "unknown flag"),
-        ("run a.c -g", "no debug information"),
+        ("run a.c -gstabs", "use -g"),
         ("run a.c -std=c++17", "not 'c++17'"),
         ("run a.c --emit llvm", "not 'llvm'"),
         ("run a.c b.o", "cannot read library 'b.o'"),

@@ -1,6 +1,6 @@
 //! Machine code that is not linked yet: what a back end hands to a linker.
 
-use hotc_ir::{Position, SymbolId};
+use hotc_ir::{Position, Slot, SymbolId};
 
 /// The code of any number of functions. All offsets count from the start of `bytes`, and each
 /// list is in the order in which the functions were compiled.
@@ -13,6 +13,16 @@ pub struct Code {
     pub relocations: Vec<Relocation>,
     /// By rising offset. Each position holds from its offset up to the next entry's.
     pub positions: Vec<(u32, Position)>,
+    /// Those of the functions that keep theirs, each with its function's offset. In rising order.
+    pub slots: Vec<((u32, Slot), SlotPlace)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlotPlace {
+    /// At this offset from the frame pointer.
+    InFrame(i32),
+    /// At this offset from `r15`.
+    Aligned(i32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,6 +152,13 @@ impl Code {
         self.labels.clear();
         self.relocations.clear();
         self.positions.clear();
+        self.slots.clear();
+    }
+
+    /// `None` if the code never uses the slot.
+    pub fn slot_place(&self, function: &FunctionCode, slot: Slot) -> Option<SlotPlace> {
+        let index = self.slots.binary_search_by_key(&(function.offset, slot), |it| it.0).ok()?;
+        Some(self.slots[index].1)
     }
 
     /// The function whose instructions include the one at `offset`.

@@ -13,10 +13,12 @@ use std::fmt;
 
 use hotc_ir::Position;
 
-pub use code::{Code, FunctionCode, Helper, LabelCode, Relocation, RelocationKind, Target};
+pub use code::{
+    Code, FunctionCode, Helper, LabelCode, Relocation, RelocationKind, SlotPlace, Target,
+};
 #[cfg(feature = "assembly")]
 pub use x86::disassemble::disassemble;
-pub use x86::{Cpu, QuickCompiler, patch, unwind};
+pub use x86::{Cpu, QuickCompiler, frame_table, patch, unwind};
 
 /// Why a function cannot be compiled.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ mod attribute;
 mod builtin;
 mod check;
 mod compilation;
+pub mod debug_info;
 pub mod diagnostic;
 pub mod facts;
 mod fold;
@@ -52,6 +53,8 @@ pub struct Unit {
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
     /// Empty unless the unit is reloadable.
     pub facts: facts::Facts,
+    /// Empty without `-g`.
+    pub debug_info: debug_info::DebugInfo,
     /// The table that tells the code by how many lines a patch has moved it.
     pub line_shifts: Option<SymbolId>,
     recall: Option<patch::Recall>,

@@ -11,6 +11,7 @@ use hotc_ir::{SymbolId, SymbolKind, Table, index_type};
 
 use crate::attribute::{Flags, Format};
 use crate::builtin::Shortcut;
+use crate::debug_info::DebugInfo;
 use crate::facts::Facts;
 use crate::names::{Name, Names};
 use crate::token::{Location, Token};
@@ -28,6 +29,7 @@ pub struct Objects {
     /// Inline functions that have been referred to since this was last emptied.
     pub referenced_inlines: Vec<GlobalId>,
     pub facts: Facts,
+    pub debug_info: DebugInfo,
     /// By how many lines each body has moved since it was compiled.
     pub line_shifts: Option<GlobalId>,
 }

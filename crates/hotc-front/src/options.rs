@@ -24,6 +24,8 @@ pub struct Options {
     pub permissive: bool,
     /// Keep what it takes to reload the code later.
     pub is_reloadable: bool,
+    /// `-g`.
+    pub has_debug_info: bool,
     pub warnings: WarningOptions,
     pub limits: Limits,
     /// Answers `__builtin_cpu_supports`.

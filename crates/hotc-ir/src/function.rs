@@ -25,6 +25,8 @@ pub struct Function {
     pub is_variadic: bool,
     /// It calls `setjmp` or the like, so control may come back after any later call.
     pub calls_returns_twice: bool,
+    /// A debugger looks at its slots, so they must stay in memory.
+    pub keeps_slots: bool,
     pub inlining: Inlining,
 
     pub insts: Table<InstId, Inst>,
@@ -100,6 +102,7 @@ impl Function {
         self.result = AbiType::Void;
         self.is_variadic = false;
         self.calls_returns_twice = false;
+        self.keeps_slots = false;
         self.inlining = Inlining::Never;
         self.insts.clear();
         self.vars.clear();

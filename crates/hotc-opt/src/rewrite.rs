@@ -86,6 +86,7 @@ fn start_like(out: &mut Builder, model: &Function) {
     function.result = model.result;
     function.is_variadic = model.is_variadic;
     function.calls_returns_twice = model.calls_returns_twice;
+    function.keeps_slots = model.keeps_slots;
     function.inlining = model.inlining;
     function.vars.extend_from_slice(&model.vars);
     function.slots.extend_from_slice(&model.slots);

@@ -77,7 +77,11 @@ impl Uses {
 
 impl Splitter {
     pub fn split(&mut self, function: &mut Function, rewriter: &mut Rewriter) {
-        if function.slots.is_empty() || function.calls_returns_twice || !self.survey(function) {
+        if function.slots.is_empty()
+            || function.calls_returns_twice
+            || function.keeps_slots
+            || !self.survey(function)
+        {
             return;
         }
         self.settle_layouts();

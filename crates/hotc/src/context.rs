@@ -70,7 +70,7 @@ impl Context {
     pub fn with_options(mut options: Options) -> Self {
         // Its virtual headers are its own, even if the options were cloned.
         Arc::make_mut(&mut options.files);
-        let mut program = Program::new(options.front.is_reloadable);
+        let mut program = Program::new(&options);
         program.imports.libraries.sees_process = options.sees_process;
         Self {
             program,

@@ -12,7 +12,6 @@ type Parsed<T = ()> = Result<T, String>;
 /// Flags that ask for what hotc does anyway, or for nothing that a program could notice.
 const HARMLESS: &[&str] = &[
     "-O0",
-    "-g0",
     "-pipe",
     "-pedantic",
     "-fwrapv",
@@ -83,6 +82,12 @@ impl Options {
             ("-ansi", None) => _ = self.dialect(dialect("c89")?),
             ("-fpermissive", None) => _ = self.permissive(true),
             ("-freloadable", None) => _ = self.reloadable(true),
+            ("-g0", None) => self.front.has_debug_info = false,
+            #[cfg(feature = "debuggers")]
+            ("-g" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-ggdb3" | "-gdwarf" | "-gdwarf-5", None) => {
+                self.debug_info(true);
+            }
+            ("-fperf-map", None) => _ = self.perf_map(true),
             ("-pthread", None) => _ = self.define("_REENTRANT", "1"),
             ("-w", None) => _ = self.silence_warnings(true),
             ("-Werror", None) => _ = self.warnings_as_errors(true),
@@ -109,9 +114,12 @@ impl Options {
                     return Err(format!("'{flag}' is not supported: hotc has one level, -O0"));
                 }
                 Some(("-g", _)) => {
-                    return Err(format!(
-                        "'{flag}' is not supported: hotc makes no debug information"
-                    ));
+                    let way = if cfg!(feature = "debuggers") {
+                        "use -g"
+                    } else {
+                        "it needs hotc's feature 'debuggers'"
+                    };
+                    return Err(format!("'{flag}' is not supported: {way}"));
                 }
                 _ => return Ok(false),
             },

@@ -34,6 +34,7 @@ pub mod reflect;
 mod reload;
 mod source;
 mod start;
+mod tools;
 #[cfg(feature = "watch")]
 mod watch;
 
@@ -57,4 +58,6 @@ pub use watch::Watcher;
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/faults.md")]
+#[doc = include_str!("../../../docs/debugging.md")]
 struct Manual;

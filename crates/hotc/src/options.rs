@@ -26,6 +26,8 @@ pub struct Options {
     pub(crate) disabled: Vec<Feature>,
     pub(crate) files: Arc<HostFiles>,
     pub(crate) sees_process: bool,
+    pub(crate) host_unwinds: bool,
+    pub(crate) has_perf_map: bool,
 }
 
 /// A switch that stops compilations. Its clones are the same switch, and any thread can throw it.
@@ -80,6 +82,8 @@ impl Options {
             library_paths: Vec::new(),
             disabled: Vec::new(),
             files: Arc::default(),
+            host_unwinds: true,
+            has_perf_map: false,
             sees_process: true,
         }
     }

@@ -11,7 +11,7 @@ use hotc_ir::{Function, Label, Position};
 use super::encoder::{Cc, Mem};
 use crate::{Code, FunctionCode, LabelCode, Relocation};
 
-const FUNCTION_ALIGN: usize = 16;
+const FUNCTION_ALIGN: usize = super::frame_table::GRANULE;
 const LOOP_ALIGN: u32 = 16;
 /// A loop that needs more padding than this is left where it is.
 const MAX_PADDING: u32 = 10;

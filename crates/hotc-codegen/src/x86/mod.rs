@@ -5,6 +5,7 @@ mod assembler;
 #[cfg(feature = "assembly")]
 pub mod disassemble;
 mod encoder;
+pub mod frame_table;
 #[cfg(feature = "assembly")]
 mod inline_asm;
 mod instructions;

@@ -2,7 +2,7 @@
 
 /// `push rbp; mov rbp, rsp`, with which every function starts that has a frame.
 const ENTER: [u8; 4] = [0x55, 0x48, 0x89, 0xe5];
-const RETURN: u8 = 0xc3;
+pub(crate) const RETURN: u8 = 0xc3;
 /// The pushes of `rbx` and of `r12` to `r15`. Those that a prologue has are in this order.
 const SAVES: [&[u8]; 5] = [&[0x53], &[0x41, 0x54], &[0x41, 0x55], &[0x41, 0x56], &[0x41, 0x57]];
 /// `push 0; push 0`, which comes next in a function that calls one that returns twice. The code

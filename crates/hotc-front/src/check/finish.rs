@@ -23,6 +23,7 @@ impl Checker<'_> {
             objects.finish_facts(&types, &names);
         }
         let facts = std::mem::take(&mut objects.facts);
+        let debug_info = std::mem::take(&mut objects.debug_info);
         let module = is_valid.then_some(std::mem::take(&mut objects.module));
         let symbol_types = std::mem::take(&mut objects.symbol_types);
         let line_shifts = objects.line_shifts.and_then(|table| objects.globals[table].symbol);
@@ -35,6 +36,7 @@ impl Checker<'_> {
             types,
             symbol_types,
             facts,
+            debug_info,
             line_shifts,
             recall,
         }

@@ -9,6 +9,7 @@ mod bit_field;
 mod branch;
 mod call;
 mod convert;
+pub mod debug;
 mod expression;
 mod place;
 mod statement;

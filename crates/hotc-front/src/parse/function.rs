@@ -215,7 +215,10 @@ impl Parser<'_> {
         if self.check.options.is_reloadable {
             self.check.gather_facts(body);
         }
-        lower::function(&mut self.check, body, &mut self.lowering);
+        match self.check.options.has_debug_info {
+            true => lower::debug::function(&mut self.check, body, &mut self.lowering),
+            false => lower::function(&mut self.check, body, &mut self.lowering),
+        }
         let (objects, function) = (&mut self.check.objects, &mut self.lowering.builder.function);
         if !objects.globals[body.global].is_needed {
             let referenced_inlines = std::mem::take(&mut objects.referenced_inlines);

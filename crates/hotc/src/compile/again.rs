@@ -91,7 +91,9 @@ impl Snapshot {
             let patch = |&(old, new): &(&Version, _)| {
                 Some((old.module, old.patch(options, survey.only_edit(old.inputs(), new)?)?))
             };
+            // A debugger could not follow the lines that a patch moves.
             if scope == Scope::Bodies
+                && !options.front.has_debug_info
                 && let Some(patches) = changed.iter().map(patch).collect()
             {
                 return finish(Outcome::Patches(patches), Vec::new());

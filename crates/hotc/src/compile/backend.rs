@@ -18,7 +18,11 @@ pub struct Backend {
 
 impl Backend {
     pub fn new(options: &Options) -> Self {
-        let policy = if options.front.is_reloadable { Policy::Guarded } else { Policy::Everything };
+        let policy = match options.front.is_reloadable {
+            _ if options.front.has_debug_info => Policy::IntrinsicsOnly,
+            true => Policy::Guarded,
+            false => Policy::Everything,
+        };
         Self {
             inliner: Inliner::new(policy),
             compiler: QuickCompiler::new(os::host_cpu(&options.disabled)),

@@ -119,7 +119,7 @@ fn compile(
     cores: &Cores,
     observe: &mut dyn FnMut(&Function),
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (unit, backend) =
+    let (mut unit, backend) =
         pipeline::run(Backend::new(options), cores, observe, |emit| match files.preludes() {
             Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
             None => {
@@ -127,6 +127,9 @@ fn compile(
                 pipeline::read_ahead(compilation, cores)
             }
         });
+    if options.front.has_debug_info {
+        unit.debug_info.file = source.name().into();
+    }
     assemble(unit, backend, files.inputs(source))
 }
 

@@ -121,7 +121,9 @@ fn on_signal(signal: &mut Signal) {
     // A host that starts its wait afresh each time must get to the end of it some time.
     let waits = &interruption.waits;
     waits.set(if signal.is_in_wait() { waits.get().saturating_add(1) } else { 0 });
-    if live::is_index_readable() {
+    if let Some(_held) = os::hold_unwind_tables()
+        && live::is_index_readable()
+    {
         stop(guard, signal);
     }
     if let Some(timer) = interruption.timer.get_or_init(Timer::new) {

@@ -121,7 +121,11 @@ impl Program {
         let arena = self.arena.as_mut().expect("planning made the arena");
         let functions = self.lasting.functions.iter().map(|it| (it.address, arena.cell(it.slot)));
         let garbage = self.collector.collect(live, functions);
-        garbage.code.into_iter().for_each(|code| arena.free_code(code));
+        for code in garbage.code {
+            self.tools.remove(&code);
+            // perf takes an address to mean one function for the whole run.
+            arena.free_code(code, !self.tools.has_perf_map);
+        }
         garbage.data.into_iter().for_each(|data| arena.free_data(data));
     }
 }

@@ -28,11 +28,13 @@ use hotc_ir::{Definition, Hook, Linkage, Pointee, SymbolId, SymbolKind, Table};
 
 pub use plan::Plan;
 
+use crate::Options;
 use crate::compile::Object;
 use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::live::{Collector, Listing, Live, Pause};
 use crate::os::{Arena, Arguments, Handlers, ThreadLocal};
+use crate::tools::Tools;
 use imports::Imports;
 use lasting::Lasting;
 
@@ -55,6 +57,7 @@ pub struct Program {
     arguments: Vec<Arguments>,
     lasting: Lasting,
     collector: Collector,
+    tools: Tools,
     /// Both come with the first link.
     live: Option<Listing>,
     pub arena: Option<Arena>,
@@ -116,7 +119,7 @@ pub enum Holder {
 }
 
 impl Program {
-    pub fn new(is_reloadable: bool) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self {
             handlers: Handlers::new(),
             modules: Vec::new(),
@@ -124,11 +127,12 @@ impl Program {
             holders: HashMap::new(),
             unstarted: Vec::new(),
             constructed: HashSet::new(),
-            is_reloadable,
+            is_reloadable: options.front.is_reloadable,
             thread_locals: HashMap::new(),
             arguments: Vec::new(),
             lasting: Lasting::default(),
             collector: Collector::default(),
+            tools: Tools::new(options),
             arena: None,
             live: None,
             imports: Imports::new(),

@@ -40,6 +40,10 @@ impl Program {
             fresh.code(*address, bytes.len()).copy_from_slice(bytes);
         }
         fresh.seal().map_err(no_memory)?;
+        let (lowest, live) = (arena.lowest_code(), self.live().clone());
+        let modules = plan.modules.iter().zip(&plan.placements);
+        let modules = modules.map(|((_, linked), placement)| (linked, placement.code));
+        self.tools.announce(&live, modules, lowest, self.imports.libraries.has_added())?;
         Ok(updates)
     }
 }

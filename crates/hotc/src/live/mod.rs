@@ -83,6 +83,10 @@ impl Drop for Live {
 }
 
 impl Registry {
+    pub fn units(&self) -> impl Iterator<Item = &Arc<CodeUnit>> {
+        self.units.values()
+    }
+
     pub fn unit_at(&self, address: usize) -> Option<&Arc<CodeUnit>> {
         let (_, unit) = self.units.range(..=address).next_back()?;
         unit.addresses().contains(&address).then_some(unit)

@@ -55,6 +55,10 @@ impl Arena {
         self.base..self.base + CODE_ROOM
     }
 
+    pub fn lowest_code(&self) -> usize {
+        self.used.code_start
+    }
+
     pub fn addresses(&self) -> Range<usize> {
         self.base..self.base + RESERVED
     }
@@ -84,10 +88,11 @@ impl Arena {
     }
 
     /// Frees code that has pages of its own, and that nothing can be running.
-    pub fn free_code(&mut self, code: Range<usize>) {
+    pub fn free_code(&mut self, code: Range<usize>, may_reuse: bool) {
         let pages = code.start..code.end.next_multiple_of(PAGE);
-        if protect(pages.clone(), libc::PROT_NONE).is_ok() {
-            discard(pages.clone());
+        // The pages keep their protection, since each change of that would take a mapping.
+        discard(pages.clone());
+        if may_reuse {
             self.used.free_code.add(pages);
         }
     }

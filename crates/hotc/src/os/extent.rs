@@ -11,7 +11,7 @@ const TOO_LARGE: u64 = 1 << 32;
 pub struct Extent {
     pub(super) code_start: usize,
     pub(super) data_end: usize,
-    /// Pages that are not accessible.
+    /// Pages that nothing runs.
     pub(super) free_code: FreeList,
     /// Zeros.
     pub(super) free_data: FreeList,

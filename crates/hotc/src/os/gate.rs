@@ -6,7 +6,7 @@
 //! arguments and all, and a chain of script frames always ends at its entry.
 
 use std::arch::naked_asm;
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr;
@@ -226,6 +226,9 @@ pub fn return_address() -> usize {
 #[unsafe(naked)]
 unsafe extern "C" fn gate() {
     naked_asm!(
+        ".cfi_startproc",
+        ".cfi_personality 0x1b, {personality}",
+        ".cfi_undefined rip",
         "mov r10, [r10 + {code_end}]",
         "sub r10, [rsp]",
         "shr r10, {code_bits}",
@@ -255,11 +258,24 @@ unsafe extern "C" fn gate() {
         "add r10, {entry_size}",
         "mov [rbx + {hint}], r10",
         // The entry shows only once the stack holds the return address that vouches for it.
+        ".cfi_remember_state",
+        // An unwinder tells frames apart by their tops, so this one claims a word of its caller's.
+        // DW_CFA_def_cfa_expression: DW_OP_breg6 OFFSET, DW_OP_deref, DW_OP_plus_uconst 8
+        ".cfi_escape 0x0f, 5, 0x76, {sp}, 0x06, 0x23, 8",
+        // DW_CFA_expression REGISTER: DW_OP_breg6 OFFSET
+        ".cfi_escape 0x10, 16, 2, 0x76, {pc}",
+        ".cfi_escape 0x10, 7, 2, 0x76, {sp}",
+        ".cfi_escape 0x10, 6, 2, 0x76, {frame}",
+        ".cfi_escape 0x10, 3, 2, 0x76, {saved}",
+        ".irp index, 1, 2, 3, 4",
+        ".cfi_escape 0x10, 11 + \\index, 2, 0x76, {saved} + 8 * \\index",
+        ".endr",
         "call 3f",
         ".globl hotc_gate_return",
         ".hidden hotc_gate_return",
         "hotc_gate_return:",
         "mov r10, rbp",
+        ".cfi_restore_state",
         "mov r11, [r10 + {pc}]",
         "mov rsi, [r10 + {thread}]",
         "mov rbp, [r10 + {frame}]",
@@ -290,6 +306,8 @@ unsafe extern "C" fn gate() {
         "lea r10, [rip + {checkpoint}]",
         "call {aside}",
         "jmp 4b",
+        ".cfi_endproc",
+        personality = sym unwind_gate,
         code_bits = const patch::CODE_BITS,
         code_end = const offset_of!(Door, code_end),
         generation = const offset_of!(Door, generation),
@@ -358,6 +376,23 @@ unsafe extern "C" fn call_aside() {
         door = const offset_of!(Cell, door),
         has_xsave = const offset_of!(Door, has_xsave),
     )
+}
+
+/// The unwinder calls this when an exception passes the gate, which ends the call.
+unsafe extern "C" fn unwind_gate(
+    _: c_int,
+    actions: c_int,
+    _: u64,
+    _: usize,
+    frame: *mut c_void,
+) -> c_int {
+    const CLEANUP_PHASE: c_int = 2;
+    const CONTINUE_UNWIND: c_int = 8;
+    if actions & CLEANUP_PHASE != 0 {
+        // SAFETY: the frame is the unwinder's own.
+        Thread::current().finish_call_from(unsafe { super::stack::_Unwind_GetCFA(frame) });
+    }
+    CONTINUE_UNWIND
 }
 
 extern "C" fn claim() -> &'static Entry {

@@ -84,11 +84,10 @@ pub fn by_way_of<F: FnOnce() -> Registers>(sp: usize, work: F) -> Registers {
 pub unsafe extern "C" fn call_repeatably(function: usize, _: usize, _: usize, _: usize) -> usize {
     naked_asm!(
         ".cfi_startproc",
+        // As in a compiled program, `pthread_exit` and exceptions unwind no further than this.
+        ".cfi_undefined rip",
         "push rbp",
-        ".cfi_def_cfa_offset 16",
-        ".cfi_offset rbp, -16",
         "mov rbp, rsp",
-        ".cfi_def_cfa_register rbp",
         ".irp register, rdi, rsi, rdx, rcx",
         "push \\register",
         ".endr",
@@ -103,7 +102,6 @@ pub unsafe extern "C" fn call_repeatably(function: usize, _: usize, _: usize, _:
         ".hidden hotc_repeat_return",
         "hotc_repeat_return:",
         "leave",
-        ".cfi_def_cfa rsp, 8",
         "ret",
         ".cfi_endproc",
     )

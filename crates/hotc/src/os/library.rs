@@ -65,6 +65,10 @@ impl Libraries {
         }
     }
 
+    pub fn has_added(&self) -> bool {
+        !self.added.is_empty()
+    }
+
     /// The symbol's address, and the library in which it was found.
     pub fn find(&self, name: &str, is_function: bool) -> Option<(usize, &Library)> {
         let found = |library| Some((Library::find(library, name)?, library));

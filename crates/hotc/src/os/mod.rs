@@ -3,6 +3,8 @@
 mod affinity;
 mod arena;
 mod cpu;
+#[cfg(feature = "debuggers")]
+mod debugger;
 mod disguise;
 mod extent;
 mod gate;
@@ -16,7 +18,6 @@ mod stack;
 mod thread;
 mod thread_local;
 mod trap;
-#[cfg(feature = "objects")]
 mod unwind_table;
 
 use std::ffi::c_void;
@@ -24,6 +25,8 @@ use std::ffi::c_void;
 pub use affinity::CoreSet;
 pub use arena::{Arena, Fresh};
 pub use cpu::{Feature, host_cpu, processor_has};
+#[cfg(feature = "debuggers")]
+pub use debugger::SymbolFile;
 pub use disguise::disguised;
 pub use extent::Extent;
 pub use gate::{Cell, Door, State, entry_at, park, pending_flag, removed_function, swap_context};
@@ -42,8 +45,7 @@ pub use stack::{
 pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
 pub use thread_local::{HeldCopies, ThreadLocal, thread_local_address};
 pub use trap::{NUDGE, Signal, SignalStack, Timer, catch, nudge, process_symbol, unblock};
-#[cfg(feature = "objects")]
-pub use unwind_table::UnwindTable;
+pub use unwind_table::{UnwindTable, has_shared_unwinder, hold_unwind_tables};
 
 pub const PAGE: usize = 4096;
 pub const WORD: usize = size_of::<usize>();

@@ -6,6 +6,7 @@ use std::ffi::{c_int, c_void};
 use std::io;
 use std::mem::offset_of;
 
+use super::unwind_table::_Unwind_Find_FDE;
 use super::{PAGE, WORD, address_of, pointer_to};
 
 /// What a function can count on when a call returns to it. The first two fields are laid out
@@ -183,13 +184,12 @@ type Visitor = unsafe extern "C" fn(*mut c_void, *mut c_void) -> c_int;
 unsafe extern "C" {
     fn _Unwind_Backtrace(visitor: Visitor, argument: *mut c_void) -> c_int;
     fn _Unwind_GetIPInfo(context: *mut c_void, is_interrupted: *mut c_int) -> usize;
-    fn _Unwind_Find_FDE(pc: *mut c_void, bases: *mut c_void) -> *mut c_void;
-    fn _Unwind_GetCFA(context: *mut c_void) -> usize;
+    pub(super) fn _Unwind_GetCFA(context: *mut c_void) -> usize;
     fn _Unwind_GetGR(context: *mut c_void, number: c_int) -> usize;
     fn _Unwind_GetRegionStart(context: *mut c_void) -> usize;
 }
 
-/// The unwinder also shows the first frame for which it has no table, which a script's is.
+/// The unwinder also shows the first frame for which it has no table, which a script's may be.
 unsafe extern "C" fn visit(context: *mut c_void, search: *mut c_void) -> c_int {
     const GO_ON: c_int = 0;
     const STOP: c_int = 4;

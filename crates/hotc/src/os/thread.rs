@@ -194,6 +194,12 @@ impl Thread {
         Some((next()?, pc))
     }
 
+    /// Ends the call that was made with this stack pointer.
+    pub(super) fn finish_call_from(&self, sp: usize) {
+        let calls = self.entries().iter().filter(|entry| entry.state.load(Relaxed) > CLAIMED);
+        calls.filter(|entry| entry.caller().sp == sp).for_each(Entry::finish);
+    }
+
     /// Claims an entry when the hint leads to none that is free.
     pub(super) fn claim(&self) -> &'static Entry {
         // The calls of a signal handler or a coroutine may have left the hint behind.

@@ -347,3 +347,20 @@ fn an_interruption_never_lands_in_the_host() {
         assert!(!IS_INSIDE.load(SeqCst));
     }
 }
+
+#[test]
+fn a_panic_passes_through_script_frames() {
+    extern "C-unwind" fn host(n: i32) -> i32 {
+        std::panic::resume_unwind(Box::new(n))
+    }
+    let text = "int host(int); int run(void) { int a = 1; for (int i = 0; i < 5; i++) a += host(a + 6); return a; }";
+    for mut context in both(text, |context| context.define_variable("host", host as *mut ())) {
+        // SAFETY: the function is called in the same way.
+        let run: extern "C-unwind" fn() -> i32 =
+            unsafe { std::mem::transmute(function(&mut context, "run")) };
+        for _ in 0..100 {
+            let payload = std::panic::catch_unwind(|| guard(|| run())).unwrap_err();
+            assert_eq!(payload.downcast_ref(), Some(&7));
+        }
+    }
+}

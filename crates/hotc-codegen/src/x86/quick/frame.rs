@@ -16,6 +16,7 @@ use crate::x86::encoder::{Alu, Mem, Opcode};
 use crate::x86::registers::*;
 use crate::x86::sysv::{CALLEE_SAVED, STACK_ALIGN};
 use crate::x86::unwind::{BOOKMARK, BOOKMARK_SIZE};
+use crate::{Code, SlotPlace};
 
 const ALIGNED_BASE: Reg = R15;
 /// The stack grows by no more than this without being touched, so no guard page is skipped.
@@ -107,6 +108,17 @@ impl Frame {
             self.temporaries.push(Temporary { offset, size, end });
         }
         offset
+    }
+
+    /// Tells where the slots of the function that was added last are.
+    #[cold]
+    pub fn list_slots(&self, function: &Function, code: &mut Code) {
+        let start = code.functions.last().map_or(0, |function| function.offset);
+        for ((slot, info), &offset) in function.slots.entries().zip(&self.slots) {
+            let place =
+                if info.align <= STACK_ALIGN { SlotPlace::InFrame } else { SlotPlace::Aligned };
+            code.slots.extend((offset != UNPLACED).then(|| ((start, slot), place(offset))));
+        }
     }
 
     /// Makes a slot stand for memory that the caller has provided.

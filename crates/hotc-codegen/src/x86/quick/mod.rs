@@ -165,6 +165,9 @@ impl Emitter<'_> {
         if !self.asm.finish(self.function, prologue, epilogue, code) {
             return Err("the code is larger than 2 GiB".into());
         }
+        if self.function.keeps_slots {
+            self.frame.list_slots(self.function, code);
+        }
         Ok(())
     }
 

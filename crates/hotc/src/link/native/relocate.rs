@@ -91,7 +91,7 @@ impl Program {
         }
         fresh.seal().map_err(no_memory)?;
         // SAFETY: the host vouched for the objects, and the tables are dropped before the arena.
-        let register = |table| unsafe { UnwindTable::register(table, &self.imports.libraries) };
+        let register = |table| unsafe { UnwindTable::register(table, true) };
         let unwind_tables = unwind_tables.into_iter().map(register).collect();
         let symbols = std::mem::take(&mut natives.planned.symbols);
         natives.planned = Contents { symbols, unwind_tables, ..contents };
