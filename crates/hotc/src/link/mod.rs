@@ -136,7 +136,7 @@ impl Program {
             arena: None,
             live: None,
             imports: Imports::new(),
-            heap: is_reloadable.then(Heap::new),
+            heap: options.front.is_reloadable.then(Heap::new),
         }
     }
 
