@@ -1,5 +1,6 @@
 //! `hotc run --watch`, driven as a user would: save a file, and read what comes out.
 
+mod game;
 mod programs;
 
 use std::fs;

@@ -25,6 +25,8 @@ int main(int argc, char **argv) {
 }
 "#;
 
+const NEW_FIELD: (&str, &str) = ("{ int count; }", "{ long first; int count; }");
+
 fn counter(has_point: bool) -> Session {
     let text = match has_point {
         true => {
@@ -101,6 +103,35 @@ fn a_program_that_does_not_build_starts_when_it_does() {
     session.expect("undefined symbol 'three'");
     session.edit(&[("extern int three", "int three = 3")]);
     assert_eq!(session.finish().code(), Some(3));
+}
+
+#[test]
+fn data_moves_at_the_next_reload_point() {
+    let mut session = counter(true);
+    session.edit(&[NEW_FIELD, ("count %d", "moved %d")]);
+    session.expect("waits for the next hotc_reload_point()");
+    let mut count = 1;
+    // A point that comes between two attempts is missed.
+    while !session.transcript.contains("moved ") || count == 1 {
+        count += 1;
+        session.ask(&count.to_string());
+    }
+}
+
+#[test]
+fn with_no_reload_point_it_offers_a_restart() {
+    let mut session = counter(false);
+    session.edit(&[NEW_FIELD]);
+    session.expect("needs a hotc_reload_point(), and the program has none");
+    session.expect("save again with no change");
+    session.ask("count 2");
+    session.edit(&[]);
+    session.expect("hotc: restarting");
+    session.expect("started with argument");
+    session.ask("count 1");
+    session.signal(libc::SIGINT);
+    session.expect("caught");
+    assert_eq!(session.finish().code(), Some(7));
 }
 
 #[test]
