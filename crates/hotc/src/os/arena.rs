@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 
 use hotc_codegen::patch;
 
+use super::reservation::Reservation;
 use super::{Cell, Extent, PAGE, WORD, address_of, pointer_to};
 
 const CODE_ROOM: usize = 1 << patch::CODE_BITS;
@@ -25,6 +26,8 @@ const POPULATE_FROM: usize = 4 * PAGE;
 pub struct Arena {
     base: usize,
     used: Extent,
+    /// Only dropping takes it.
+    reservation: Option<Reservation>,
 }
 
 /// Zeroed memory that no code can reach yet.
@@ -36,14 +39,9 @@ pub struct Fresh<'arena> {
 impl Arena {
     /// Reserves addresses, which costs no memory.
     pub fn new() -> io::Result<Self> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing.
-        let base = unsafe { libc::mmap(pointer_to(0), RESERVED, libc::PROT_NONE, flags, -1, 0) };
-        if base == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let base = address_of(base);
-        Ok(Self { base, used: Extent::new(base + CODE_ROOM) })
+        let reservation = Reservation::new(RESERVED)?;
+        let base = reservation.start();
+        Ok(Self { base, used: Extent::new(base + CODE_ROOM), reservation: Some(reservation) })
     }
 
     pub fn extent(&self) -> Extent {
@@ -74,11 +72,15 @@ impl Arena {
         let code = code_start..self.used.code_start;
         let data = self.used.data_end..plan.data_end;
         let pages = data.start.next_multiple_of(PAGE)..data.end.next_multiple_of(PAGE);
+        let open = |pages: Range<usize>, filled_end| {
+            let is_ready = self.reservation.as_ref().is_some_and(|it| it.is_ready(&pages));
+            if is_ready { Ok(()) } else { open_pages(pages, filled_end) }
+        };
         if code.end == pages.start {
-            open_pages(code.start..pages.end, filled_end)?;
+            open(code.start..pages.end, filled_end)?;
         } else {
-            open_pages(code.clone(), code.end)?;
-            open_pages(pages, filled_end)?;
+            open(code.clone(), code.end)?;
+            open(pages, filled_end)?;
         }
         let mut reused = std::mem::take(&mut plan.reused_code);
         reused.iter().try_for_each(|pages| open_pages(pages.clone(), pages.end))?;
@@ -152,8 +154,11 @@ impl Arena {
 
 impl Drop for Arena {
     fn drop(&mut self) {
-        // SAFETY: the mapping is this arena's own, and nothing may use a dropped context's code.
-        unsafe { libc::munmap(pointer_to(self.base), RESERVED) };
+        let used = self.used.code_start..self.used.data_end.next_multiple_of(PAGE);
+        if let Some(reservation) = self.reservation.take() {
+            // SAFETY: nothing may use a dropped context's code or data.
+            unsafe { reservation.release(used) };
+        }
     }
 }
 
@@ -218,7 +223,7 @@ fn discard(pages: Range<usize>) -> bool {
     unsafe { libc::madvise(pointer_to(pages.start), pages.len(), libc::MADV_DONTNEED) == 0 }
 }
 
-fn protect(pages: Range<usize>, access: i32) -> io::Result<()> {
+pub(super) fn protect(pages: Range<usize>, access: i32) -> io::Result<()> {
     if pages.is_empty() {
         return Ok(());
     }

@@ -13,6 +13,7 @@ mod library;
 mod library_files;
 mod mappings;
 mod process;
+mod reservation;
 mod signal;
 mod stack;
 mod thread;

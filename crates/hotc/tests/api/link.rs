@@ -182,3 +182,14 @@ fn an_unusable_library_is_an_error() {
         assert_error(add_library(&mut context, name), ErrorKind::Link, &[reason]);
     }
 }
+
+#[test]
+fn a_context_finds_nothing_of_the_one_before() {
+    for size in [100, 20_000, 5000, 200_000, 100] {
+        let mut context = script(&format!(
+            "char area[{size}];
+             int f(void) {{ int sum = 0; for (int i = 0; i < {size}; i++) sum += area[i]++; return sum; }}"
+        ));
+        assert_eq!((call(&mut context, "f"), call(&mut context, "f")), (0, size));
+    }
+}
