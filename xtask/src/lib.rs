@@ -8,6 +8,7 @@ pub mod bench;
 pub mod csmith;
 pub mod fuzz;
 pub mod headers;
+pub mod packages;
 pub mod programs;
 pub mod suite;
 

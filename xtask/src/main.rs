@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use xtask::programs::{self, Program};
-use xtask::{Hotc, abi, bench, csmith, fuzz, suite};
+use xtask::{Hotc, abi, bench, csmith, fuzz, packages, suite};
 
 type Bench = fn(usize) -> Result<()>;
 
@@ -32,6 +32,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         "abi" => abi::run(count("count"), seed(), &hotc()?, count("jobs")),
         "csmith" => csmith::run(count("count"), seed(), &flags(), &hotc()?, count("jobs")),
         "fuzz" => fuzz::run(get(arguments, "minutes"), seed(), count("jobs")),
+        "packages" => packages::run(),
         "suite" => {
             let folder: &PathBuf = arguments.get_one("folder").expect("the folder is required");
             suite::run(folder, &flags(), &hotc()?, count("jobs"))
@@ -72,6 +73,7 @@ fn command() -> Command {
             Command::new("fuzz")
                 .about("Look for inputs that make the compiler panic, hang or use up memory")
                 .args([&number("minutes", "60", "How long"), &seed, &jobs]),
+            Command::new("packages").about("Install the command from git and from its packages"),
             Command::new("suite").about("Run the programs in a folder that pass under gcc").args([
                 &path("folder").required(true),
                 &jobs,

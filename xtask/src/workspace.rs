@@ -56,6 +56,13 @@ pub fn build(profile: &str, package: &str, binary: &str) -> Result<PathBuf> {
     Ok(target().join(profile).join(binary))
 }
 
+/// Builds libhotc.so for release, and says in which folder it is.
+pub fn build_c_library() -> Result<PathBuf> {
+    let arguments = ["build", "--release", "--package", "hotc-capi"];
+    ensure!(cargo().args(arguments).status()?.success(), "cannot build the C library");
+    Ok(target().join("release"))
+}
+
 /// The `.c` files directly in `folder`, in order.
 pub fn c_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = entries(folder)?;

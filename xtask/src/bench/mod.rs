@@ -6,6 +6,7 @@
 pub mod reload;
 mod table;
 
+use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::thread;
 use std::time::Instant;
@@ -74,17 +75,32 @@ pub fn snippet(runs: usize) -> Result<()> {
     let peer = workspace::folder("snippet")?.join("libtcc");
     let driver = workspace::root().join("xtask/src/bench/snippet.c");
     process::succeed(Gcc::find()?.command().arg(driver).args(["-O2", "-ltcc", "-o"]).arg(&peer))?;
-    let mut commands = [workspace::build("release", "xtask", "snippet")?, peer].map(Command::new);
+    let rust = workspace::build("release", "xtask", "snippet")?;
+    let mut commands = [peer, rust, c_host("snippet_hotc")?, c_host("snippet")?].map(Command::new);
     for command in &mut commands {
         command.args([SOURCE, &ROUNDS.to_string()]);
     }
-    let expected = process::succeed(&mut commands[1])?.stdout;
+    let expected = process::succeed(&mut commands[0])?.stdout;
     let microseconds =
         |run: &Run| Ok(run.reported("seconds in workload")? * 1e6 / f64::from(ROUNDS));
     let figures = medians(&alternate(&mut commands, runs, &expected)?, microseconds)?;
     let columns = [Figure("hotc", 0), Figure("libtcc", 1), Gain("libtcc / hotc", 1, 0)];
-    table::print("In process (µs)", &columns, &[Row { name: "snippet", held_out: false, figures }]);
+    let names = ["snippet, Rust", "snippet, hotc.h", "snippet, libtcc.h"].into_iter();
+    let row = |(name, &own)| Row { name, held_out: false, figures: vec![own, figures[0]] };
+    let rows: Vec<_> = names.zip(&figures[1..]).map(row).collect();
+    table::print("In process (µs)", &columns, &rows);
     Ok(())
+}
+
+/// Builds the C library, and against it the driver `name` in this folder.
+fn c_host(name: &str) -> Result<PathBuf> {
+    let (libraries, root) = (workspace::build_c_library()?, workspace::root());
+    let host = workspace::folder("hosts")?.join(name);
+    let mut gcc = Gcc::find()?.command();
+    gcc.arg(root.join(format!("xtask/src/bench/{name}.c"))).arg("-I").arg(root.join("include"));
+    gcc.arg("-L").arg(&libraries).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&libraries);
+    process::succeed(gcc.args(["-O2", "-lhotc", "-o"]).arg(&host))?;
+    Ok(host)
 }
 
 /// A program's rows in the tables of start, run time and memory.

@@ -3,13 +3,8 @@
 #include <libtcc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec * 1e-9;
-}
+#include "now.h"
 
 int main(int argc, char **argv) {
     if (argc != 4) return 2;

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 use super::table::Column::{Figure, Gain};
 use super::table::{self, Row};
-use super::{Run, alternate, medians};
+use super::{Run, alternate, c_host, medians};
 use crate::gcc::Gcc;
 use crate::{corpus, process, workspace};
 
@@ -67,14 +67,16 @@ pub fn run(runs: usize) -> Result<()> {
     let flags = ["-O2", "-Wl,--no-as-needed", "-ltcc", "-lSDL2", "-lm", "-o"];
     process::succeed(Gcc::find()?.command().arg(driver).args(flags).arg(&peer))?;
     let own = workspace::build("release", "xtask", "reload")?;
+    let in_c = c_host("warm_hotc")?;
 
-    let mut rows = Vec::new();
+    let (mut rows, mut c_rows) = (Vec::new(), Vec::new());
     for (index, Case { name, mode, rounds, versions }) in cases()?.iter().enumerate() {
         eprintln!("measuring {name}");
         let files = ["a", "b"].map(|version| folder.join(format!("{index}{version}.c")));
         files.iter().zip(versions).try_for_each(|(file, text)| fs::write(file, text))?;
-        let mut commands = [&own, &peer].map(Command::new);
+        let mut commands = Vec::from([&own, &peer].map(Command::new));
         commands[0].arg(mode);
+        commands.extend((*mode == "add").then(|| Command::new(&in_c)));
         for command in &mut commands {
             command.arg(rounds.to_string()).args(&files);
         }
@@ -82,10 +84,14 @@ pub fn run(runs: usize) -> Result<()> {
         let microseconds =
             |run: &Run| Ok(run.reported("seconds in workload")? * 1e6 / f64::from(*rounds));
         let figures = medians(&alternate(&mut commands, runs, &expected)?, microseconds)?;
+        if let [_, peer, own] = figures[..] {
+            c_rows.push(Row { name, held_out: false, figures: vec![own, peer] });
+        }
         rows.push(Row { name, held_out: false, figures });
     }
     let columns = [Figure("hotc", 0), Figure("libtcc", 1), Gain("libtcc / hotc", 1, 0)];
     table::print("Compiling again (µs)", &columns, &rows);
+    table::print("The same through hotc.h (µs)", &columns, &c_rows);
     Ok(())
 }
 

@@ -1,14 +1,14 @@
-/* libtcc's side of the snippet benchmark. hotc's is bin/snippet.rs, which does the same. */
+/* The snippet benchmark through libtcc.h: the real one, and hotc's. bin/snippet.rs does the same. */
 #include <libtcc.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "now.h"
 
 int main(int argc, char **argv) {
     if (argc != 3) return 2;
     int rounds = atoi(argv[2]), sum = 0;
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start = now();
     for (int round = 0; round < rounds; round++) {
         TCCState *state = tcc_new();
         /* The snippet needs no library, and looking for them is most of libtcc's time. */
@@ -19,8 +19,7 @@ int main(int argc, char **argv) {
         sum += snippet(round % 10);
         tcc_delete(state);
     }
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    fprintf(stderr, "seconds in workload: %f\n", end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) * 1e-9);
+    fprintf(stderr, "seconds in workload: %f\n", now() - start);
     printf("%d\n", sum);
     return 0;
 }
