@@ -10,6 +10,7 @@ pub mod fuzz;
 pub mod headers;
 pub mod packages;
 pub mod programs;
+pub mod reloads;
 pub mod suite;
 
 mod corpus;

@@ -104,7 +104,7 @@ unsafe extern "C" fn hotc_get_function(
     report: ReportSlot,
 ) -> Option<Function> {
     // SAFETY: the host vouches for the scripts, and casts the pointer before it calls it.
-    report::found(report, || unsafe { required(context)?.inner.function(name.str()?) })
+    report::found(report, || unsafe { required(context)?.inner.function_unchecked(name.str()?) })
 }
 
 #[unsafe(no_mangle)]

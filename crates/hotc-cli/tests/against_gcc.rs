@@ -9,6 +9,10 @@ fn main() {
     for program in programs::ALL {
         trials.push(trial(format!("program::{}", program.name), |hotc| program.check(hotc)));
     }
+    for case in xtask::reloads::ALL {
+        let check = || case.check().map_err(|error| format!("{error:#}").into());
+        trials.push(Trial::test(format!("reload::{}", case.name), check));
+    }
     for set in headers::ALL {
         trials.push(trial(format!("headers::{}", set.name), |hotc| set.check(hotc)));
     }

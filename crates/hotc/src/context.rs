@@ -266,11 +266,33 @@ impl Context {
     /// A function that a script defines and that is not `static`. The pointer is good until the
     /// context is dropped, and always leads to the newest code.
     ///
+    /// `F` is [checked](ErrorKind::Mismatch) against the C type: the number of parameters, and each
+    /// number and pointer with its size, sign and target. Other types go by size and alignment.
+    ///
+    /// ```
+    /// let mut context = hotc::Context::new();
+    /// context.compile_str("half.c", "float half(float x) { return x / 2; }")?;
+    /// let wrong = unsafe { context.function::<extern "C" fn(f64) -> f64>("half") };
+    /// assert_eq!(wrong.unwrap_err().kind(), hotc::ErrorKind::Mismatch);
+    /// # Ok::<(), hotc::Error>(())
+    /// ```
+    ///
     /// # Safety
     ///
-    /// `F` must match the C function's type, and you must [trust](Context#trust) the scripts:
-    /// their constructors run now, if they have not yet.
+    /// The structs in `F` must have the members of the C ones, and you must
+    /// [trust](Context#trust) the scripts: their constructors run now, if they have not yet.
     pub unsafe fn function<F: FunctionPointer>(&mut self, name: &str) -> Result<F> {
+        self.program.check_function::<F>(name)?;
+        // SAFETY: as the caller promises.
+        unsafe { self.function_unchecked(name) }
+    }
+
+    /// Like [`Context::function`], whatever the C type is.
+    ///
+    /// # Safety
+    ///
+    /// The same, and the function must be called as its C type demands.
+    pub unsafe fn function_unchecked<F: FunctionPointer>(&mut self, name: &str) -> Result<F> {
         let address = self.program.look_up(name, true)?;
         // SAFETY: as the caller promises.
         unsafe {
@@ -280,7 +302,11 @@ impl Context {
     }
 
     /// A variable that a script defines and that is not `static`. The pointer is good until the
-    /// context is dropped. For a thread-local variable it points to the calling thread's copy.
+    /// context is dropped or a reload [moves](crate::Reload::moved) the variable. For a thread-local
+    /// variable it points to the calling thread's copy.
+    ///
+    /// `T` is checked as a [function](Context::function)'s parameter is. It may also be an array's
+    /// element, or `c_void` for any type.
     ///
     /// ```
     /// let mut context = hotc::Context::new();
@@ -297,6 +323,7 @@ impl Context {
     /// You must [trust](Context#trust) the scripts: their constructors run now, if they have not
     /// yet.
     pub unsafe fn variable<T>(&mut self, name: &str) -> Result<*mut T> {
+        self.program.check_variable::<T>(name)?;
         let address = self.program.look_up(name, false)?;
         // SAFETY: as the caller promises.
         unsafe { self.run_constructors() };

@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Fault,
     /// The context has nothing by that name.
     NotFound,
+    /// A look-up asked for another type than the function or the variable has.
+    Mismatch,
     /// The system cannot watch the sources.
     Watch,
     /// A flag or another argument makes no sense.

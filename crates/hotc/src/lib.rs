@@ -32,6 +32,7 @@ mod pointer;
 mod recompile;
 pub mod reflect;
 mod reload;
+mod signature;
 mod source;
 mod start;
 mod tools;
@@ -61,3 +62,7 @@ pub use watch::Watcher;
 #[doc = include_str!("../../../docs/faults.md")]
 #[doc = include_str!("../../../docs/debugging.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reload.md")]
+struct ReloadManual;

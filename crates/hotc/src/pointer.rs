@@ -2,6 +2,8 @@
 
 use std::ffi::c_void;
 
+use crate::signature::RustType;
+
 /// A pointer to a C function: `extern "C" fn(A, B, …) -> R`, safe or `unsafe`, with up to twelve
 /// parameters and perhaps a trailing `...`.
 ///
@@ -10,9 +12,15 @@ use std::ffi::c_void;
 pub trait FunctionPointer: Copy + sealed::Sealed {}
 
 pub(crate) mod sealed {
-    use super::c_void;
+    use super::{RustType, c_void};
 
     pub trait Sealed {
+        const IS_VARIADIC: bool;
+
+        fn result() -> RustType;
+
+        fn parameters() -> Vec<RustType>;
+
         fn to_pointer(self) -> *mut c_void;
 
         /// # Safety
@@ -23,10 +31,20 @@ pub(crate) mod sealed {
 }
 
 macro_rules! function_pointer {
-    ([$($param:ident)*] $function:ty) => {
+    ([$($param:ident)*] $function:ty $(, $is_variadic:literal)?) => {
         impl<R, $($param),*> FunctionPointer for $function {}
 
         impl<R, $($param),*> sealed::Sealed for $function {
+            const IS_VARIADIC: bool = false $(| $is_variadic)?;
+
+            fn result() -> RustType {
+                RustType::of::<R>()
+            }
+
+            fn parameters() -> Vec<RustType> {
+                vec![$(RustType::of::<$param>()),*]
+            }
+
             fn to_pointer(self) -> *mut c_void {
                 self as *mut c_void
             }
@@ -47,7 +65,7 @@ macro_rules! function_pointers {
     ($first:ident $($rest:ident)*) => {
         function_pointer!([$first $($rest)*] extern "C" fn($first, $($rest),*) -> R);
         function_pointer!([$first $($rest)*] unsafe extern "C" fn($first, $($rest),*) -> R);
-        function_pointer!([$first $($rest)*] unsafe extern "C" fn($first, $($rest,)* ...) -> R);
+        function_pointer!([$first $($rest)*] unsafe extern "C" fn($first, $($rest,)* ...) -> R, true);
         function_pointers!($($rest)*);
     };
 }

@@ -81,7 +81,8 @@ fn each_crash_has_its_cause_and_its_backtrace() {
                 assert_eq!(fault.cause, cause, "{statement}");
                 assert_eq!(lines(fault), [("inner", 2), ("outer", 4)], "{statement}");
             }
-            let fine = function(&mut context, "fine");
+            // SAFETY: it reads no argument.
+            let fine: crate::Call = unsafe { context.function_unchecked("fine") }.unwrap();
             assert_eq!(guard(|| fine()), Ok(7));
         }
     }

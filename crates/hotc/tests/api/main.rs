@@ -9,6 +9,7 @@ mod link;
 #[cfg(feature = "objects")]
 mod native;
 mod process;
+mod reflect;
 mod reload;
 mod running;
 #[cfg(feature = "watch")]
