@@ -36,6 +36,7 @@ mod signature;
 mod source;
 mod start;
 mod tools;
+mod unload;
 #[cfg(feature = "watch")]
 mod watch;
 

@@ -1,18 +1,18 @@
 //! Guarded calls.
 //!
 //! A fault ends the script frames up to the nearest foreign one. If that was itself called by a
-//! script within the guard, its return address is replaced: a *detour*. So it finishes its work,
-//! and recovery goes on when it returns.
+//! script within the guard, recovery goes on by a [`detour`].
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicUsize, compiler_fence};
+use std::sync::atomic::compiler_fence;
 
+use super::detour::{self, Detour};
 use super::interrupt::Interruption;
 use super::report::Cause;
 use super::site::Site;
 use crate::error::{Error, Result};
-use crate::os::{self, Registers, SignalMask, SignalStack, Thread, WORD, address_of, pointer_to};
+use crate::os::{self, Registers, SignalStack, Thread, address_of, pointer_to};
 
 /// The record of a guarded call. It lies on the stack, above all the frames that it guards.
 pub struct Guard {
@@ -20,20 +20,9 @@ pub struct Guard {
     outer: usize,
     /// The first one counts.
     fault: OnceCell<Box<Error>>,
-    detour: Cell<Option<Detour>>,
+    pub detour: Detour,
     pub interruption: Interruption,
 }
-
-#[derive(Clone, Copy)]
-struct Detour {
-    /// Where the return address was, and what it was.
-    slot: usize,
-    pc: usize,
-    /// What to report on arrival, if nothing has been reported by then.
-    cause: fn() -> Cause,
-}
-
-static DETOURS: AtomicUsize = AtomicUsize::new(0);
 
 /// Runs `work`, and turns a crash of any script that it calls into an error.
 ///
@@ -62,11 +51,6 @@ pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T> {
     Guard::run(|_| work())
 }
 
-/// Whether a return address may be missing from some stack.
-pub fn has_detours() -> bool {
-    DETOURS.load(SeqCst) > 0
-}
-
 impl Guard {
     #[inline]
     pub fn run<T>(work: impl FnOnce(&Self) -> T) -> Result<T> {
@@ -76,7 +60,7 @@ impl Guard {
             thread,
             outer: thread.guard.load(Relaxed),
             fault: OnceCell::new(),
-            detour: Cell::new(None),
+            detour: Detour::default(),
             interruption: Interruption::default(),
         };
         compiler_fence(SeqCst);
@@ -113,44 +97,15 @@ impl Guard {
             exit
         };
         let caller = exit.take();
-        self.divert(Some(&caller), || Cause::Interrupted);
+        detour::divert(Some(&caller), || Cause::Interrupted);
         Some(caller)
     }
 
-    /// Makes a detour of the return to script code from the foreign code at `from`, or else from
-    /// the code that is running. False if there is none. It allocates nothing.
-    pub fn divert(&self, from: Option<&Registers>, cause: fn() -> Cause) -> bool {
-        // One that `longjmp` has passed over is void.
-        let is_ahead = |detour: Detour| {
-            from.is_none_or(|from| from.sp <= detour.slot) && holds(detour.slot, detour_address())
-        };
-        if self.detour.get().is_some_and(is_ahead) {
-            return true;
-        }
-        let Some((site, _)) = Site::above(from) else { return false };
-        let (slot, pc) = (site.registers.sp - WORD, site.registers.pc);
-        let is_possible = self.covers(&site) && holds(slot, pc);
-        if is_possible {
-            if self.detour.replace(Some(Detour { slot, pc, cause })).is_none() {
-                DETOURS.fetch_add(1, SeqCst);
-            }
-            // SAFETY: this is a return address on this thread's stack.
-            unsafe { os::write_word(slot, detour_address()) };
-        }
-        is_possible
-    }
-
     /// Whether the frame is sure to end before this guard does.
-    fn covers(&self, site: &Site) -> bool {
+    pub fn covers(&self, site: &Site) -> bool {
         let stack = self.thread.stack();
         stack.contains(&address_of(self))
             && (stack.start..address_of(self)).contains(&site.registers.sp)
-    }
-
-    fn end_detour(&self) {
-        if self.detour.take().is_some() {
-            DETOURS.fetch_sub(1, SeqCst);
-        }
     }
 }
 
@@ -159,9 +114,7 @@ impl Drop for Guard {
     fn drop(&mut self) {
         self.thread.guard.store(self.outer, Relaxed);
         compiler_fence(SeqCst);
-        if self.detour.get().is_some() {
-            self.end_detour();
-        }
+        self.detour.end();
     }
 }
 
@@ -172,30 +125,7 @@ fn prepare_thread() -> &'static Thread {
     os::unblock(&os::FAULTS);
     SignalStack::provide();
     let thread = Thread::current();
-    thread.find_stack();
+    os::close_stack_reserve();
     thread.is_prepared.store(true, Relaxed);
     thread
-}
-
-fn holds(slot: usize, value: usize) -> bool {
-    // SAFETY: callers pass a place on this thread's own stack.
-    unsafe { os::read_word(slot) == value }
-}
-
-os::false_return!(detour_address => arrive);
-os::with_caller!(arrive => arrive_from);
-
-extern "C" fn arrive_from(caller: &Registers) -> ! {
-    let landing = || {
-        let _blocked = SignalMask::block_asynchronous();
-        let guard = Guard::innermost()?;
-        let Detour { pc, cause, .. } = guard.detour.get()?;
-        let landing = guard.recover(cause(), Site::at(Registers { pc, ..*caller })?);
-        if guard.detour.get().is_some_and(|detour| detour.slot < caller.sp) {
-            guard.end_detour();
-        }
-        landing
-    };
-    // SAFETY: only script frames lie between here and the landing.
-    unsafe { os::land(&landing().unwrap_or_else(|| os::trap())) }
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::detour;
 use super::guard::Guard;
 use super::report::Cause;
 use super::site::Site;
@@ -141,6 +142,6 @@ fn stop(guard: &Guard, signal: &mut Signal) {
             landing.inspect(|landing| signal.land(landing));
         }
         None if os::may_be_unwinding(&registers) => {}
-        None => _ = guard.divert(None, || Cause::Interrupted),
+        None => detour::divert(None, || Cause::Interrupted),
     }
 }

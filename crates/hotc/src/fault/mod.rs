@@ -10,6 +10,7 @@
 
 mod blame;
 mod crash;
+mod detour;
 mod guard;
 mod interrupt;
 mod report;
@@ -18,11 +19,14 @@ mod stand_ins;
 mod supervise;
 
 pub use crash::{Crash, on_crash};
-pub use guard::{guard, has_detours};
+pub use detour::has_detours;
+pub use guard::guard;
 pub use interrupt::Interrupter;
 pub use report::{Call, Cause, Fault};
 pub use stand_ins::stand_in;
 pub use supervise::{point_hook, supervise};
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::os::{self, Registers, Signal};
 use guard::Guard;
@@ -39,6 +43,14 @@ fn on_signal(signal: &mut Signal) {
     let blamed = is_wanted.then(|| blame::script_fault(signal)).flatten();
     if let Some(landing) = blamed.and_then(|(cause, site)| recover(cause, site)) {
         return signal.land(&landing);
+    }
+    if signal.address().is_some_and(os::open_stack_reserve) {
+        // The next guarded call closes it again.
+        os::Thread::current().is_prepared.store(false, Relaxed);
+        if is_wanted && !os::may_be_unwinding(&signal.registers()) {
+            detour::divert(None, || Cause::StackOverflow);
+        }
+        return;
     }
     crash::report(signal);
     signal.pass_on();

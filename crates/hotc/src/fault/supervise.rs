@@ -52,8 +52,13 @@ pub fn supervise(supervisor: impl Fn(&Error) + Send + Sync + 'static) {
     PROCESS.store(std::process::id(), Relaxed);
     super::blame::prepare();
     super::catch_faults();
-    os::on_new_thread(SignalStack::provide);
+    os::on_new_thread(prepare_thread);
+    prepare_thread();
+}
+
+fn prepare_thread() {
     SignalStack::provide();
+    os::close_stack_reserve();
 }
 
 pub fn is_on() -> bool {
@@ -94,6 +99,7 @@ pub fn recover(cause: Cause, site: Site) -> Option<Registers> {
     let (caller, error) = (exit.take(), trace.into_error(cause));
     let top = points.first().map_or_else(|| entry.gate(), |point| point.registers);
     Some(os::by_way_of(top.sp, move || {
+        os::close_stack_reserve();
         live.door.rest(entry, &top, || supervisor(&error));
         if let Some(point) = points.iter().find(|it| !(it.is_suspect && it.is_outdated(&live))) {
             // SAFETY: the bookmark is in a frame of this thread.

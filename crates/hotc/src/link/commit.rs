@@ -97,10 +97,12 @@ impl Program {
                 }
             }
         }
+        let has_revivals = layout.redirects.iter().any(|&(cell, _)| arena.cell(cell).is_removed());
         // These go last, so that new code finds the new constants.
         layout.redirects.iter().for_each(lead);
-        let is_removed = |home: &Binding| arena.cell(home.slot).is_removed();
-        self.lasting.removed.retain(|_, home| is_removed(home));
+        if has_revivals {
+            self.lasting.removed.retain(|_, home| arena.cell(home.slot).is_removed());
+        }
     }
 
     fn remove_function(&mut self, live: &Live, module: usize, name: &str, home: Binding) {
@@ -132,7 +134,7 @@ impl Program {
 
 impl Linked {
     /// The functions that it defines, with their homes.
-    fn functions(&self) -> impl Iterator<Item = (&str, Binding)> {
+    pub(super) fn functions(&self) -> impl Iterator<Item = (&str, Binding)> {
         self.definitions().filter_map(|(id, name)| {
             let symbol = &self.object.module.symbols[id];
             let is_function =

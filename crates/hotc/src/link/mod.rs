@@ -264,6 +264,25 @@ impl Program {
         }
         arguments
     }
+
+    /// Runs a module's exit handlers and destructors. The next start constructs it again.
+    ///
+    /// # Safety
+    ///
+    /// They must be safe to run.
+    pub unsafe fn stop(&mut self, module: usize) {
+        let homes = self.modules[module].functions().map(|(_, home)| home.address);
+        let functions: HashSet<_> = homes.collect();
+        // SAFETY: as the caller promises.
+        unsafe { self.handlers.run_early(|function| functions.contains(&function)) };
+        for function in functions {
+            self.constructed.remove(&function);
+            if let Some(holder @ Holder::Exit) = self.holders.get_mut(&function) {
+                *holder = Holder::Script;
+            }
+        }
+        self.unstarted.push(module);
+    }
 }
 
 impl Linked {

@@ -29,6 +29,8 @@ use crate::os::{self, Cell, Door, Entry, PAGE, Stop, Thread, WORD};
 pub struct Collector {
     /// By the base of each current unit.
     slot_counts: HashMap<usize, usize>,
+    /// The units whose count has been zero since the last commit.
+    maybe_unused: Vec<usize>,
     /// Each unit with the generation from which on no call enters it.
     retired: Vec<(usize, Arc<CodeUnit>)>,
     /// By cell, the last body of each removed function, which old code may still call by name.
@@ -66,7 +68,10 @@ impl Collector {
     /// Registers a unit. Slots are to lead into it before the next [`Collector::finish_commit`].
     pub fn add(&mut self, live: &Live, unit: CodeUnit) {
         if !unit.addresses().is_empty() {
-            self.slot_counts.insert(unit.base, 0);
+            if live.is_reloadable {
+                self.slot_counts.insert(unit.base, 0);
+                self.maybe_unused.push(unit.base);
+            }
             live.write().units.insert(unit.base, Arc::new(unit));
         }
     }
@@ -96,8 +101,11 @@ impl Collector {
 
     fn count(&mut self, live: &Live, body: usize, change: isize) {
         let base = live.read().unit_at(body).map(|unit| unit.base);
-        if let Some(count) = base.and_then(|base| self.slot_counts.get_mut(&base)) {
+        if let Some((&base, count)) =
+            base.and_then(|base| self.slot_counts.get_key_value_mut(&base))
+        {
             *count = count.wrapping_add_signed(change);
+            self.maybe_unused.extend((*count == 0).then_some(base));
         }
     }
 
@@ -105,8 +113,12 @@ impl Collector {
     pub fn finish_commit(&mut self, live: &Live) {
         let generation = live.door.generation.fetch_add(1, SeqCst) + 1;
         let registry = live.read();
-        let unused = self.slot_counts.extract_if(|_, &mut count| count == 0);
-        self.retired.extend(unused.map(|(base, _)| (generation, registry.units[&base].clone())));
+        for base in self.maybe_unused.drain(..) {
+            if self.slot_counts.get(&base) == Some(&0) {
+                self.slot_counts.remove(&base);
+                self.retired.push((generation, registry.units[&base].clone()));
+            }
+        }
     }
 
     /// Forgets what nothing can be running. `functions` are the stubs, each with its cell.

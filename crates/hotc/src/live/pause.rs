@@ -4,7 +4,6 @@
 //! in progress then lies on a stack whose top is known. Otherwise the door goes back to draining,
 //! and opens when the time is up, since a thread inside may be waiting for one that is held.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
@@ -34,7 +33,6 @@ pub struct Frame {
     /// What it holds on the stack and in registers, with the foreign frames through which it has
     /// called back into the script.
     pub words: Vec<usize>,
-    pub stack: Range<usize>,
     /// It belongs to a coroutine that is not running.
     pub is_suspended: bool,
 }
@@ -183,23 +181,15 @@ impl Survey {
         loop {
             let mut walk = Walk::new(&live.door, &registry, top);
             for step in &mut walk {
-                let stack = step.locals.clone();
-                let mut words = vec![0; stack.end.saturating_sub(bottom) / WORD];
+                let mut words = vec![0; step.locals_end.saturating_sub(bottom) / WORD];
                 if os::copy_words(bottom, &mut words).is_err() {
                     return;
                 }
                 words.extend(step.held.into_iter().flatten());
                 bottom = step.end;
                 for (function, position) in step.unit.calls_at(step.function, step.address) {
-                    let (unit, words, stack) = (step.unit.clone(), words.clone(), stack.clone());
-                    self.frames.push(Frame {
-                        unit,
-                        function,
-                        position,
-                        words,
-                        stack,
-                        is_suspended,
-                    });
+                    let (unit, words) = (step.unit.clone(), words.clone());
+                    self.frames.push(Frame { unit, function, position, words, is_suspended });
                 }
             }
             let Some(entry) = walk.entry() else { return };

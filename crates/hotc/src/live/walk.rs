@@ -1,6 +1,5 @@
 //! Steps from a frame of script code to its caller. It allocates nothing and trusts no link.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use hotc_codegen::unwind::{FrameState, bookmark_depth, frame_state};
@@ -25,8 +24,8 @@ pub struct Step<'a> {
     pub function: SymbolId,
     /// Within the instruction that is running.
     pub address: usize,
-    /// Its stack, without the link and what it saves for its caller, and the end of those.
-    pub locals: Range<usize>,
+    /// Where its stack ends without the link and what it saves for its caller, and with those.
+    pub locals_end: usize,
     pub end: usize,
     /// The registers that it uses across calls.
     pub held: [Option<usize>; 5],
@@ -94,13 +93,13 @@ impl<'a> Iterator for Walk<'a> {
                 FrameState::Absent { .. } => ([false; 5], sp),
             };
             let held = std::array::from_fn(|index| saved[index].then_some(values[index]));
-            let locals = sp..top.saturating_sub(held.iter().flatten().count() * WORD).max(sp);
+            let locals_end = top.saturating_sub(held.iter().flatten().count() * WORD).max(sp);
             let end = self.registers.sp;
             return Some(Step {
                 unit,
                 function: code.symbol,
                 address,
-                locals,
+                locals_end,
                 end,
                 held,
                 registers,

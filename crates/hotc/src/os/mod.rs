@@ -16,6 +16,7 @@ mod process;
 mod reservation;
 mod signal;
 mod stack;
+mod stack_reserve;
 mod thread;
 mod thread_local;
 mod trap;
@@ -43,6 +44,7 @@ pub use stack::{
     Crossing, Registers, StackReader, copy_words, cross_foreign_frames, may_be_unwinding,
     read_word, stack_pointer, write_word,
 };
+pub use stack_reserve::{close_stack_reserve, open_stack_reserve};
 pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
 pub use thread_local::{HeldCopies, ThreadLocal, thread_local_address};
 pub use trap::{NUDGE, Signal, SignalStack, Timer, catch, nudge, process_symbol, unblock};

@@ -5,7 +5,8 @@
 //! the process exits or when the context is dropped, whichever comes first, and never again.
 
 use std::ffi::{OsStr, c_char, c_int, c_void};
-use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{address_of, call_repeatably, pointer_to};
 
@@ -25,9 +26,21 @@ unsafe extern "C" {
 }
 
 /// The owner of a context's handlers.
-pub struct Handlers {
-    /// Scripts see this as `__dso_handle`. It holds its own address, as in a shared library.
-    handle: Box<usize>,
+pub struct Handlers(Box<Owner>);
+
+/// Scripts see this as `__dso_handle`.
+#[repr(C)]
+struct Owner {
+    /// Its own address, as in a shared library.
+    handle: usize,
+    /// The exit handlers, in the order in which they were registered.
+    exits: Mutex<Vec<Arc<ExitHandler>>>,
+}
+
+struct ExitHandler {
+    function: usize,
+    argument: usize,
+    has_run: AtomicBool,
 }
 
 /// The `argc` and `argv` of a script. The script may change the strings and the list.
@@ -46,13 +59,13 @@ pub struct Invocation {
 
 impl Handlers {
     pub fn new() -> Self {
-        let mut handle = Box::new(0);
-        *handle = address_of(&raw const *handle);
-        Self { handle }
+        let mut owner = Box::new(Owner { handle: 0, exits: Mutex::default() });
+        owner.handle = address_of(&raw const *owner);
+        Self(owner)
     }
 
     pub fn handle(&self) -> usize {
-        *self.handle
+        self.0.handle
     }
 
     /// If `name` registers a handler: a function that does so given the owner as one more
@@ -73,7 +86,31 @@ impl Handlers {
     /// `function` must be safe to call, with no arguments, until this is dropped.
     pub unsafe fn add_destructor(&self, function: usize) {
         // SAFETY: as the caller promises.
-        unsafe { at_exit(pointer_to(function), pointer_to(self.handle())) };
+        unsafe { at_exit(function, &self.0) };
+    }
+
+    /// Runs the exit handlers whose functions `are_due` now, and not again later.
+    ///
+    /// # Safety
+    ///
+    /// They must be safe to run.
+    pub unsafe fn run_early(&self, are_due: impl Fn(usize) -> bool) {
+        let next = || {
+            let mut exits = self.0.exits.lock().unwrap_or_else(PoisonError::into_inner);
+            let index = exits.iter().rposition(|exit| are_due(exit.function))?;
+            Some(exits.remove(index))
+        };
+        // SAFETY: as the caller promises.
+        std::iter::from_fn(next).for_each(|exit| unsafe { exit.run(0) });
+    }
+}
+
+impl ExitHandler {
+    unsafe fn run(&self, status: c_int) {
+        if !self.has_run.swap(true, Ordering::SeqCst) {
+            // SAFETY: the script registered this call. A handler may ignore its arguments.
+            unsafe { call_repeatably(self.function, status as usize, self.argument, 0) };
+        }
     }
 }
 
@@ -84,25 +121,23 @@ impl Drop for Handlers {
     }
 }
 
-unsafe extern "C" fn at_exit(handler: Pointer, owner: Pointer) -> c_int {
-    // SAFETY: a handler that takes no arguments ignores those that it gets.
-    unsafe { __cxa_atexit(handler, ptr::null_mut(), owner) }
+unsafe extern "C" fn at_exit(function: usize, owner: &Owner) -> c_int {
+    // SAFETY: the script made this call.
+    unsafe { on_exit(function, 0, owner) }
 }
 
-type StatusHandler = unsafe extern "C" fn(c_int, Pointer);
-
 /// glibc's own `on_exit` knows no owner, so it would call into a dropped context.
-unsafe extern "C" fn on_exit(handler: StatusHandler, argument: Pointer, owner: Pointer) -> c_int {
+unsafe extern "C" fn on_exit(function: usize, argument: usize, owner: &Owner) -> c_int {
     /// glibc passes the exit status as a second argument, and 0 when it finalizes an owner.
-    unsafe extern "C" fn run(entry: *mut (StatusHandler, Pointer), status: c_int) {
-        // SAFETY: the entry is the box below, and glibc runs each handler once.
-        let (handler, argument) = *unsafe { Box::from_raw(entry) };
-        // SAFETY: the script registered this call.
-        unsafe { handler(status, argument) }
+    unsafe extern "C" fn run(exit: *const ExitHandler, status: c_int) {
+        // SAFETY: this is the handler below, and glibc runs each one once.
+        unsafe { Arc::from_raw(exit).run(status) }
     }
-    let entry = Box::into_raw(Box::new((handler, argument)));
+    let exit = Arc::new(ExitHandler { function, argument, has_run: AtomicBool::new(false) });
+    owner.exits.lock().unwrap_or_else(PoisonError::into_inner).push(exit.clone());
+    let exit = Arc::into_raw(exit).cast_mut().cast();
     // SAFETY: `run` takes what glibc passes.
-    unsafe { __cxa_atexit(run as Pointer, entry.cast(), owner) }
+    unsafe { __cxa_atexit(run as Pointer, exit, pointer_to(owner.handle)) }
 }
 
 impl Arguments {

@@ -73,8 +73,13 @@ impl Ledger {
         self.schemas.resize_with(first, Arc::default);
         let analyses = objects.iter().zip(first..).map(|(it, at)| Analysis::with_schema(at, it));
         let (analyses, schemas): (Vec<_>, Vec<_>) = analyses.unzip();
-        let old = program.modules.iter().zip(&self.schemas);
-        let old = old.map(|(linked, schema)| (&*linked.object, &**schema, false));
+        // Only these can disagree with a newcomer, since nothing that is linked is bound again.
+        let imports = schemas.iter().flat_map(|schema| schema.imports.keys());
+        let definers: HashSet<_> =
+            imports.filter_map(|name| Some(program.globals.get(name)?.module)).collect();
+        let old = definers
+            .into_iter()
+            .map(|at| (&*program.modules[at].object, &*self.schemas[at], false));
         let new = objects.iter().zip(&schemas).map(|(object, schema)| (object, schema, true));
         check_agreement(old.chain(new))?;
 

@@ -259,6 +259,43 @@ fn a_fault_in_a_coroutine_ends_the_call() {
 }
 
 #[test]
+fn a_removed_function_is_a_fault() {
+    let mut context = script(
+        "static int gone(void) { return 1; } void *get(void) { return gone; }
+        int via(int (*f)(void)) { return f(); }",
+    );
+    // SAFETY: that is its type.
+    let gone = unsafe { context.function::<extern "C" fn() -> Call>("get") }.unwrap()();
+    // SAFETY: that is its type.
+    let via: extern "C" fn(Call) -> i32 = unsafe { context.function("via") }.unwrap();
+    context
+        .reload_str(NAME, "void *get(void) { return 0; } int via(int (*f)(void)) { return f(); }")
+        .unwrap();
+    let error = crash(gone);
+    assert_eq!(error.to_string(), "error: call to 'gone', which a reload has removed");
+    let error = guard(|| via(gone)).unwrap_err();
+    assert_eq!(error.fault().unwrap().cause, Cause::RemovedFunction("gone".into()));
+    assert_eq!(lines(error.fault().unwrap()), [("via", 1)]);
+}
+
+#[test]
+fn a_stack_overflow_inside_the_library_is_the_scripts() {
+    for work in ["snprintf(text, 99, \"%f\", n * 1.5)", "free(malloc(n))", "local++"] {
+        let text = format!(
+            "char text[99]; _Thread_local int local;
+             int down(int n) {{ volatile char pad[300]; pad[0] = 0; {work}; return down(n + 1) + pad[0]; }}
+             int run(void) {{ return down(0); }}"
+        );
+        for mut context in both(&text, |_| {}) {
+            let run = function(&mut context, "run");
+            let work = move || [(); 3].map(|()| crash(run).fault().unwrap().cause.clone());
+            let thread = thread::Builder::new().stack_size(600 << 10).spawn(work);
+            assert_eq!(thread.unwrap().join().unwrap(), [const { Cause::StackOverflow }; 3]);
+        }
+    }
+}
+
+#[test]
 fn a_constructor_can_be_guarded() {
     let mut context = script("int *p; __attribute__((constructor)) void first(void) { *p = 1; }");
     // SAFETY: the script is the one above.

@@ -12,6 +12,7 @@ mod process;
 mod reflect;
 mod reload;
 mod running;
+mod unload;
 #[cfg(feature = "watch")]
 mod watch;
 

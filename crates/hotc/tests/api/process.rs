@@ -192,7 +192,8 @@ fn a_crashed_program_goes_on_from_its_reload_point() {
         format!(
             "#include <hotc/reload.h>
              int starts, *null; void abort(void);
-             int deep(int n) {{ return deep(n) + 1; }}
+             char text[99]; int sprintf(char *, const char *, ...);
+             int deep(int n) {{ return sprintf(text, \"%d\", n) + deep(n) + 1; }}
              int update(int frame) {{ if (frame == 3) {mistake}; return frame < 9; }}
              int play(void) {{
                  int frame = 0;
@@ -269,5 +270,23 @@ fn a_crashed_thread_starts_again_and_a_callback_returns_zero() {
         game.fix(Cause::NullPointer, &version("1", "*null"));
         game.fix(Cause::NullPointer, &version("1", "1"));
         assert_eq!(game.status(), 42);
+    });
+}
+
+#[test]
+fn the_fix_for_a_crash_may_move_data() {
+    let version = |fields: &str, divisor: &str| {
+        format!(
+            "#include <hotc/reload.h>
+             struct {{ {fields} }} state;
+             int update(void) {{ state.frame++; return 8 / ({divisor}) && state.frame < 7; }}
+             int get(void) {{ return state.frame; }}
+             int main(void) {{ while (update()) hotc_reload_point(); return get(); }}"
+        )
+    };
+    passes_alone(|| {
+        let mut game = Supervised::start(&version("int frame;", "state.frame - 3"));
+        game.fix(Cause::Division, &version("long added; int frame;", "1"));
+        assert_eq!(game.status(), 7);
     });
 }

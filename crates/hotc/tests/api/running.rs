@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::thread;
+use std::time::Duration;
 
-use hotc::Context;
+use hotc::{Context, ErrorKind};
 
 use super::process::{passes_alone, resident_memory};
-use super::{NAME, call, function, script};
+use super::{NAME, assert_error, call, function, script};
 
 fn shared<'a>(context: &mut Context, name: &str) -> &'a AtomicI32 {
     // SAFETY: the tests name only an `_Atomic int`, and keep its context.
@@ -154,4 +155,97 @@ fn old_code_is_freed_under_a_main_that_never_returns() {
         let growth = sizes[799].saturating_sub(sizes[200]);
         assert!(growth < 1 << 20, "{growth} bytes more");
     });
+}
+
+/// A program whose state a reload has to move, and which runs `body` in `run`.
+fn with_fields(fields: &str, body: &str) -> String {
+    format!(
+        "#include <hotc/reload.h>
+         #include <ucontext.h>
+         struct {{ {fields} }} state = {{.total = 5}};
+         _Atomic int stop, turns; ucontext_t home, away; char stack[1 << 16];
+         int get(void) {{ return state.total; }}
+         int (*volatile look)(void) = get;
+         void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
+         int park(const void *a, const void *b) {{ hotc_reload_point(); return 0; }}
+         void yielder(void) {{ for (;;) turns += look(), swapcontext(&away, &home); }}
+         int run(void) {{ {body} }}"
+    )
+}
+
+#[test]
+fn data_moves_while_threads_are_at_reload_points() {
+    for point in ["hotc_reload_point()", "bsearch(stack, stack, 1, 1, park)"] {
+        let body = format!("for (; !stop; turns++) if ({point}, look() != 5) return 0; return 1;");
+        let mut context = script(&with_fields("int total;", &body));
+        context.set_pause_timeout(Duration::from_secs(60));
+        let (run, get) = (function(&mut context, "run"), function(&mut context, "get"));
+        let (stop, turns) = (shared(&mut context, "stop"), shared(&mut context, "turns"));
+        let looping = [(); 2].map(|()| thread::spawn(move || run()));
+        let calling = thread::spawn(move || {
+            std::iter::repeat_with(|| get())
+                .take_while(|_| stop.load(SeqCst) == 0)
+                .all(|it| it == 5)
+        });
+        while turns.load(SeqCst) == 0 {
+            thread::yield_now();
+        }
+        for n in 1..8 {
+            context
+                .reload_str(NAME, &with_fields(&format!("long pad[{n}]; int total;"), &body))
+                .unwrap();
+        }
+        stop.store(1, SeqCst);
+        assert_eq!(looping.map(|thread| thread.join().unwrap()), [1, 1]);
+        assert!(calling.join().unwrap());
+    }
+}
+
+#[test]
+fn a_loop_with_no_reload_point_keeps_data_from_moving() {
+    let body = "while (!stop) turns = 1; return look();";
+    let mut context = script(&with_fields("int total;", body));
+    context.set_pause_timeout(Duration::from_millis(20));
+    let run = function(&mut context, "run");
+    let (stop, turns) = (shared(&mut context, "stop"), shared(&mut context, "turns"));
+    let looping = thread::spawn(move || run());
+    while turns.load(SeqCst) == 0 {
+        thread::yield_now();
+    }
+    let new = with_fields("long pad; int total;", body);
+    assert_error(context.reload_str(NAME, &new), ErrorKind::Busy, &["'run'", "hotc_reload_point"]);
+    stop.store(1, SeqCst);
+    assert_eq!(looping.join().unwrap(), 5);
+    context.reload_str(NAME, &new).unwrap();
+}
+
+#[test]
+fn data_moves_under_a_suspended_coroutine() {
+    let body = "if (!turns) {
+            getcontext(&away), away.uc_stack = (stack_t){stack, 0, sizeof stack};
+            makecontext(&away, yielder, 0);
+        }
+        swapcontext(&home, &away);
+        return turns;";
+    let mut context = script(&with_fields("int total;", body));
+    assert_eq!(call(&mut context, "run"), 5);
+    context.reload_str(NAME, &with_fields("long pad; int total;", body)).unwrap();
+    assert_eq!(call(&mut context, "run"), 10);
+}
+
+#[test]
+fn data_moves_after_a_fault() {
+    let body = "return bsearch(stack, stack, 1, 1, crash) != 0;";
+    let version = |fields| {
+        format!(
+            "int crash(const void *, const void *);\n{}
+        int crash(const void *a, const void *b) {{ return 1 / turns; }}",
+            with_fields(fields, body)
+        )
+    };
+    let mut context = script(&version("int total;"));
+    let run = function(&mut context, "run");
+    hotc::guard(|| run()).unwrap_err();
+    context.reload_str(NAME, &version("long pad; int total;")).unwrap();
+    assert_eq!(call(&mut context, "get"), 5);
 }
