@@ -285,3 +285,13 @@ fn object_files_and_archives_are_linked() {
         assert_eq!(shell.run(&format!("hotc run main.c {inputs}")), "you[0]");
     }
 }
+
+#[test]
+fn iso_c_needs_no_installed_headers() {
+    let text =
+        "#include <math.h>\n#include <stdio.h>\nint main(void) { printf(\"%g\", cbrt(27)); }";
+    let shell = Shell::with(&[("a.c", text), ("b.c", "#include <unistd.h>")]);
+    assert_eq!(shell.run("hotc -nostdinc a.c"), "3[0]");
+    assert_eq!(shell.run("hotc -nostdinc -E a.c | grep -c /usr/include"), "0\n[1]");
+    shell.assert_fails("hotc -nostdinc b.c", "hotc's own are ISO C's");
+}

@@ -183,6 +183,9 @@ impl Preprocessor<'_> {
             Ok(Some(found)) => return Some(found),
             failure => self.diagnostics.fatal(name.location, name.failure(failure.err())),
         }
+        if name.has_angles && !self.headers.has_libc() {
+            self.diagnostics.help("no system headers are in use, and hotc's own are ISO C's");
+        }
         None
     }
 

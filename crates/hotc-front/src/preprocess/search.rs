@@ -171,7 +171,7 @@ impl<'a> Headers<'a> {
     }
 
     /// Whether a C library's own headers are installed. Ours would clash with them.
-    fn has_libc(&self) -> bool {
+    pub fn has_libc(&self) -> bool {
         let mut system = self.folders.iter().filter(|folder| folder.is_system);
         system.any(|folder| self.disk.read_prefix(&folder.path.join("features.h"), 1).is_ok())
     }

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 use hotc_codegen::patch;
 
 use super::reservation::Reservation;
-use super::{Cell, Extent, PAGE, WORD, address_of, pointer_to};
+use super::{Cell, Extent, PAGE, WORD, pointer_to};
 
 const CODE_ROOM: usize = 1 << patch::CODE_BITS;
 /// The most that code and data may take together. The margin is for addends.
