@@ -44,7 +44,7 @@ impl Options {
     ///
     /// ```
     /// let mut options = hotc::Options::new();
-    /// let mut words = "-std=c11 -D SIZE=4".split(' ').map(Into::into);
+    /// let mut words = "-std=c11 -D SIZE=4".split(' ').map(std::ffi::OsString::from);
     /// while let Some(flag) = words.next() {
     ///     assert!(options.flag(&flag, &mut words)?);
     /// }
