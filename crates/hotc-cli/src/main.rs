@@ -81,8 +81,17 @@ fn run(command: Command, sources: &[Source]) -> Result<c_int, Failure> {
     show(&context.compile(sources)?, command.color);
     crash::report(command.color);
     heap::retire();
+    clear_float_exceptions();
     // SAFETY: the user asked for this program to run.
     Ok(unsafe { context.run_main(arguments) }?)
+}
+
+/// The compiler's own arithmetic has raised some, which `fetestexcept` would report.
+fn clear_float_exceptions() {
+    /// The control register as a process starts with it.
+    const INITIAL: u32 = 0x1f80;
+    // SAFETY: these are the settings that Rust assumes.
+    unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &INITIAL, options(nostack, readonly)) };
 }
 
 fn source(file: &OsString) -> Result<Source, Failure> {

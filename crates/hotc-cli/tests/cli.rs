@@ -295,3 +295,39 @@ fn iso_c_needs_no_installed_headers() {
     assert_eq!(shell.run("hotc -nostdinc -E a.c | grep -c /usr/include"), "0\n[1]");
     shell.assert_fails("hotc -nostdinc b.c", "hotc's own are ISO C's");
 }
+
+#[test]
+fn the_floating_point_flags_start_clear() {
+    let text =
+        "#include <fenv.h>\ndouble x = 2.7; int main(void) { return fetestexcept(FE_ALL_EXCEPT); }";
+    assert_eq!(Shell::with(&[("a.c", text)]).run("hotc a.c"), "[0]");
+}
+
+/// Where the ABI says nothing, gcc's way is the convention.
+#[test]
+fn odd_aggregates_travel_as_they_do_in_gcc() {
+    let text = r#"
+        #define PACKED __attribute__((packed))
+        #define CASES(X) \
+            X(a, x[1].i, struct { struct PACKED { int i; char c; } x[2]; }) \
+            X(b, x[2].f, struct { struct PACKED { float f; char c; } x[3]; }) \
+            X(c, f, struct { float f; int z[0]; }) \
+            X(d, g, struct { float f; char z[0]; float g; }) \
+            X(e, d, struct { double d; int z[0]; }) \
+            X(f, in.f, struct { float first; struct { float f; int z[0]; } in; }) \
+            X(g, c, struct PACKED { char c; int z[0]; }) \
+            X(h, f, struct { float f; int z[]; }) \
+            X(i, f, union { float f; int : 0; })
+        #define DECLARE(name, field, ...) typedef __VA_ARGS__ name##_t; name##_t name(name##_t, int);
+        CASES(DECLARE)
+        #ifdef CALLEE
+        #define DEFINE(name, field, ...) name##_t name(name##_t x, int n) { x.field += n; return x; }
+        CASES(DEFINE)
+        #else
+        #define CALL(name, field, ...) __builtin_printf("%d", (int)name((name##_t){.field = 3}, 4).field);
+        int main(void) { CASES(CALL) }
+        #endif"#;
+    let command =
+        "gcc -w -Wno-psabi -O -shared -fPIC -DCALLEE a.c -o liba.so && hotc run a.c liba.so";
+    assert_eq!(Shell::with(&[("a.c", text)]).run(command), "777777777[0]");
+}

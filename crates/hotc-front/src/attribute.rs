@@ -86,6 +86,7 @@ pub enum Attribute {
     Constructor,
     Destructor,
     Format,
+    Section,
     /// It only steers warnings, optimization or object files.
     Harmless,
     /// It changes what the program means, in a way that hotc does not implement.
@@ -125,6 +126,7 @@ pub fn classify(name: &[u8]) -> Option<Attribute> {
         b"constructor" => Constructor,
         b"destructor" => Destructor,
         b"format" => Format,
+        b"section" => Section,
         b"nothrow" | b"leaf" | b"nonnull" | b"const" | b"pure" | b"malloc" | b"access"
         | b"alloc_align" | b"alloc_size" | b"artificial" | b"assume" | b"assume_aligned" | b"cdecl"
         | b"cold" | b"deprecated" | b"designated_init" | b"error" | b"externally_visible"
@@ -134,7 +136,7 @@ pub fn classify(name: &[u8]) -> Option<Attribute> {
         | b"no_sanitize" | b"no_sanitize_address" | b"no_sanitize_thread"
         | b"no_sanitize_undefined" | b"no_split_stack" | b"no_stack_protector" | b"noclone"
         | b"nocommon" | b"nodiscard" | b"nonstring" | b"noplt" | b"optimize" | b"regparm"
-        | b"reproducible" | b"retain" | b"returns_nonnull" | b"section" | b"sentinel" | b"simd"
+        | b"reproducible" | b"retain" | b"returns_nonnull" | b"sentinel" | b"simd"
         | b"stack_protect" | b"stdcall" | b"sysv_abi" | b"target" | b"target_clones"
         | b"tls_model" | b"unavailable" | b"unsequenced" | b"unused" | b"visibility"
         | b"warn_unused_result" | b"warning" => Harmless,

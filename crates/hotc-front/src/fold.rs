@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use hotc_ir::{BinaryOp, Condition, Type, UnaryOp};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
 use crate::types::{TypeId, TypeInfo, Types};
 
@@ -98,7 +98,11 @@ pub fn unary(op: UnaryOp, info: &TypeInfo, value: i128) -> Option<i128> {
     let result = match op {
         UnaryOp::Negate if info.is_float() => return Some(value ^ sign_bit(info)),
         UnaryOp::Abs => return Some(value & !sign_bit(info)),
-        UnaryOp::SquareRoot => return None,
+        UnaryOp::SquareRoot if value & sign_bit(info) != 0 => return None,
+        UnaryOp::SquareRoot if info.size == 4 => {
+            return Some(f32::from_bits(value as u32).sqrt().to_bits().into());
+        }
+        UnaryOp::SquareRoot => return Some(f64::from_bits(value as u64).sqrt().to_bits().into()),
         UnaryOp::Negate => value.wrapping_neg(),
         UnaryOp::Not => !value,
         UnaryOp::LeadingZeros => (unsigned.leading_zeros() - unused).into(),
@@ -150,6 +154,37 @@ fn float_binary(op: BinaryOp, info: &TypeInfo, a: i128, b: i128, need: Need) -> 
         };
         let raises = result.status.intersects(Status::INVALID_OP | Status::DIV_BY_ZERO | Status::OVERFLOW);
         (need == Need::Required || !raises).then(|| result.value.to_bits() as i128)
+    })
+}
+
+pub fn is_infinite(info: &TypeInfo, value: i128) -> bool {
+    with_format!(info, F => F::from_bits(value as u128).is_infinite())
+}
+
+/// A function of <math.h>, without its suffix, where its result is exact and so the same everywhere.
+pub fn math(name: &str, info: &TypeInfo, arguments: &[i128]) -> Option<i128> {
+    const MAX_EXPONENT: u128 = 1 << 15;
+    with_format!(info, F => {
+        let argument = |index: usize| Some(F::from_bits(*arguments.get(index)? as u128));
+        let (x, exact) = (argument(0)?, |it: StatusAnd<F>| (it.status == Status::OK).then_some(it.value));
+        let result = match name {
+            "floor" => x.round_to_integral(Round::TowardNegative).value,
+            "ceil" => x.round_to_integral(Round::TowardPositive).value,
+            "trunc" => x.round_to_integral(Round::TowardZero).value,
+            "round" => x.round_to_integral(Round::NearestTiesToAway).value,
+            "fmin" => x.min(argument(1)?),
+            "fmax" => x.max(argument(1)?),
+            "fmod" => exact(x.c_fmod(argument(1)?))?,
+            "pow" => {
+                let (exponent, one) = (argument(1)?.to_i128(32), F::from_u128(1).value);
+                let count = exponent.value.unsigned_abs();
+                (exponent.status == Status::OK && count <= MAX_EXPONENT).then_some(())?;
+                let power = (0..count).try_fold(one, |power, _| exact(power * x))?;
+                if exponent.value < 0 { (one / power).value } else { power }
+            }
+            _ => return None,
+        };
+        Some(result.to_bits() as i128)
     })
 }
 

@@ -213,6 +213,23 @@ pub fn decode_string(spelling: &[u8], as_encoding: Encoding, out: &mut Vec<u8>) 
     }
 }
 
+/// What is wrong with the first escape that is unknown or does not fit a code unit.
+pub fn dubious_escape(mut rest: &[u8], encoding: Encoding) -> Option<String> {
+    loop {
+        rest = &rest[memchr::memchr(b'\\', rest)? + 1..];
+        let (unit, len) = escaped_unit(rest).ok()?;
+        let problem = if u64::from(unit) >> (8 * encoding.unit_size()) != 0 {
+            "is out of range"
+        } else if unit == rest[0].into() && len == 1 && !b"'\"?\\uU%([{".contains(&rest[0]) {
+            "is unknown"
+        } else {
+            rest = &rest[len..];
+            continue;
+        };
+        return Some(format!("the escape '\\{}' {problem}", rest[..len].escape_ascii()));
+    }
+}
+
 /// The value and length of what follows a backslash. As in gcc, a value too large for its code
 /// unit keeps its low bits, and an unknown escape is the character itself.
 fn escaped_unit(text: &[u8]) -> Result<(u32, usize)> {

@@ -17,7 +17,7 @@ enum __attribute__((packed)) tiny { TINY = 200 };
 enum signed_short { NEGATIVE = -200 } __attribute__((packed));
 
 static char plain, wide __attribute__((aligned(256)));
-__attribute__((aligned(64))) static void function(void) {}
+__attribute__((aligned(16))) static void function(void) {}
 
 int main(void) {
     struct before list[2] = {{1, 2, 3}, {4, 5, 6}};

@@ -52,6 +52,7 @@ pub fn run(
     let session = Session { context, watcher, process, color, obstacle: None };
     let reloader = process::spawn_without_signals(move || match session.run() {})?;
     crashes::supervise(reloader, color);
+    crate::clear_float_exceptions();
     Ok(main.run())
 }
 

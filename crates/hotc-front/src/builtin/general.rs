@@ -18,6 +18,7 @@ pub enum General {
     Prefetch,
     Pause,
     CpuSupports,
+    GenericMath,
     Trap,
     ConstantP,
     ChooseExpr,
@@ -44,6 +45,7 @@ pub fn find(name: &str) -> Option<Function> {
         "prefetch" => (Prefetch, 1..=3),
         "ia32_pause" => (Pause, 0..=0),
         "cpu_supports" => (CpuSupports, 1..=1),
+        "tgmath" => (GenericMath, 3..=u8::MAX),
         "trap" | "unreachable" => (Trap, 0..=0),
         "constant_p" => (ConstantP, 1..=1),
         "choose_expr" => (ChooseExpr, 3..=3),
@@ -104,6 +106,7 @@ impl Checker<'_> {
                 let answer = self.options.processor_has.and_then(|has| has(name));
                 self.int(answer.ok_or("the name of a feature that hotc knows")?, at)
             }
+            GenericMath => self.generic_math(arguments, at)?,
             Trap => self.intrinsic(Intrinsic::Trap, &[], TypeId::VOID, at),
             ConstantP => {
                 let is_constant = self.literal_text(arguments[0]).is_some()

@@ -37,7 +37,7 @@ const HEADERS: &[(&str, &str)] = &[
     (
         "stdlib.h",
         "malloc:pz calloc:pzz realloc:ppz aligned_alloc:pzz free:vp abort:v exit:vi _Exit:vi \
-        abs:ii labs:ll llabs:LL atoi atol atof strtol strtoul strtod qsort bsearch rand srand getenv \
+        abs:ii labs:ll llabs:LL atoi atol atof strtol strtoul strtoll strtoull strtod strtof qsort bsearch rand srand getenv \
         atexit system EXIT_SUCCESS EXIT_FAILURE RAND_MAX",
     ),
     (
@@ -73,10 +73,12 @@ const HEADERS: &[(&str, &str)] = &[
     ("float.h", "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON"),
     ("stdarg.h", "va_list va_start va_arg va_end va_copy"),
     ("stdbool.h", "bool true false"),
-    ("inttypes.h", "imaxabs:ll"),
+    ("inttypes.h", "imaxabs:ll PRId32 PRIu32 PRIx32 PRId64 PRIu64 PRIx64"),
+    ("signal.h", "signal raise sigaction sig_atomic_t SIGINT SIGTERM SIGSEGV SIG_IGN SIG_DFL"),
+    ("pthread.h", "pthread_t pthread_mutex_t pthread_cond_t pthread_create pthread_join"),
     ("alloca.h", "alloca:pz"),
     ("assert.h", "assert static_assert"),
-    ("errno.h", "errno"),
+    ("errno.h", "errno EAGAIN EDOM EEXIST EINTR EINVAL ENOENT ENOMEM ERANGE"),
     ("setjmp.h", "jmp_buf"),
     ("time.h", "time time_t clock clock_t clock_gettime CLOCKS_PER_SEC"),
     ("unistd.h", "_exit:vi ssize_t read write close sleep usleep fork"),

@@ -3,6 +3,7 @@
 mod atomic;
 mod float;
 mod general;
+mod generic_math;
 mod integer;
 pub mod library;
 mod shortcut;

@@ -103,8 +103,15 @@ impl Checker<'_> {
     #[inline]
     fn pass(&mut self, argument: ExprId, param: TypeId) -> ExprId {
         let is_transparent = self.types.record(param).is_some_and(|record| record.is_transparent);
-        let param = if is_transparent { self.transparent_member(argument, param) } else { param };
-        self.convert_for(Purpose::Pass, argument, param)
+        let member = if is_transparent { self.transparent_member(argument, param) } else { param };
+        let value = self.convert_for(Purpose::Pass, argument, member);
+        // A pointer or an integer travels as the union would.
+        let travels_alike = self.types[member].is_pointer() || self.types[member].is_integer();
+        if member == param || travels_alike {
+            value
+        } else {
+            self.cast(value, param, self.location_of(value))
+        }
     }
 
     /// The member of a transparent union that an argument is passed as.

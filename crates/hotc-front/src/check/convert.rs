@@ -97,7 +97,14 @@ impl Checker<'_> {
     /// Whether a condition is known to hold or known not to.
     #[inline]
     pub fn truth(&self, condition: ExprId) -> Option<bool> {
-        self.tree.constant(condition).map(|value| fold::is_true(self.info_of(condition), value))
+        match self.expr(condition).kind {
+            ExprKind::Constant(bits) => Some(fold::is_true(self.info_of(condition), bits.get())),
+            // As in `assert(!"unreachable")`.
+            ExprKind::AddressOf(object) if let ExprKind::String(_) = self.expr(object).kind => {
+                Some(true)
+            }
+            _ => None,
+        }
     }
 
     /// C23 6.3.2.3.
@@ -125,6 +132,8 @@ impl Checker<'_> {
     fn convert_unlike(&mut self, purpose: Purpose, value: ExprId, to: TypeId) -> ExprId {
         let (from, at) = (self.type_of(value), self.location_of(value));
         let (source, target) = (self.types[from], self.types[to]);
+        // A `constexpr` zero is a null pointer constant too.
+        let value = if source.is_integer() { self.folded(value) } else { value };
         let describe = |check: &Self, what: &str| {
             let (from, to) = (check.show(from), check.show(to));
             match purpose {
@@ -189,6 +198,7 @@ impl Checker<'_> {
         let (source, target) = (&self.types[from], &self.types[to]);
         let is_allowed = match (source.is_pointer(), target.is_pointer()) {
             _ if to == TypeId::NULLPTR => self.is_null_constant(value),
+            (_, false) if from == TypeId::NULLPTR => to == TypeId::BOOL,
             (false, false) => source.is_arithmetic() && target.is_arithmetic(),
             (true, false) => target.is_integer(),
             (false, true) => source.is_integer(),

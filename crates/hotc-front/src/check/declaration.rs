@@ -168,6 +168,13 @@ impl Checker<'_> {
             _ if specifiers.is_constexpr && !has_initializer => {
                 "the constexpr {} needs an initializer"
             }
+            Extern if specifiers.is_constexpr => "the constexpr {} cannot be 'extern'",
+            _ if specifiers.is_constexpr
+                && self.types.qualifiers(declaration.ty).without(Qualifiers::CONST)
+                    != Qualifiers::NONE =>
+            {
+                "the constexpr {} cannot be volatile, atomic or restrict"
+            }
             Register if is_file_scope && declaration.attributes.link_name.is_some() => {
                 "the global register variable {} is not supported"
             }
@@ -320,7 +327,7 @@ impl Checker<'_> {
             return self.allocate_array(local, parts, at);
         }
         self.require_frame_object(ty, at);
-        let parts = parts.unwrap_or_default();
+        let parts = parts.or_else(|| self.frame_register(local, at)).unwrap_or_default();
         if let [Part::Value { value, .. }] = *parts.of(&self.tree.parts)
             && ty.qualifiers() == Qualifiers::CONST
         {
@@ -329,6 +336,21 @@ impl Checker<'_> {
             });
         }
         self.append(StmtKind::Declare { local, parts }, at);
+    }
+
+    /// What a variable that names the stack or frame pointer starts with.
+    #[inline]
+    fn frame_register(&mut self, local: LocalId, at: Location) -> Option<Span> {
+        let Local { ty, register_name, .. } = self.tree.locals[local];
+        let read = match self.input.names.text(register_name?).trim_start_matches(['%', 'r', 'e']) {
+            "sp" => Intrinsic::StackSave,
+            "bp" => Intrinsic::FrameAddress,
+            _ => return None,
+        };
+        let pointer = self.types.pointer(TypeId::VOID);
+        let address = self.intrinsic(read, &[], pointer, at);
+        let value = self.cast(address, ty, at);
+        Some(Span::append(&mut self.tree.parts, [Part::Value { offset: 0, bits: None, value }]))
     }
 
     #[inline]

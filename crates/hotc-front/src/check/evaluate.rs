@@ -3,11 +3,12 @@
 //! Arithmetic on literals is folded as the tree is built. This evaluates the rest on demand:
 //! addresses, and the contents of constant objects.
 
-use hotc_ir::{BinaryOp, Condition, Data, Definition, Pointee, SymbolId, SymbolKind};
+use hotc_ir::{BinaryOp, Condition, Data, Definition, Pointee, Span, SymbolId, SymbolKind};
 
 use super::Checker;
 use crate::attribute::Flags;
 use crate::fold::{self, Need};
+use crate::objects::State;
 use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{BitRange, TypeId};
 
@@ -100,6 +101,9 @@ impl Checker<'_> {
                 fold::unary(op, &self.types[ty], value)?
             }
             Compare(condition, a, b) => self.evaluate_comparison(condition, a, b)?.into(),
+            Call { callee, arguments } if self.in_static_initializer => {
+                self.evaluate_call(callee, arguments, ty)?
+            }
             Not(operand) => (!self.evaluate_truth(operand)?).into(),
             And(a, b) => (self.evaluate_truth(a)? && self.evaluate_truth(b)?).into(),
             Or(a, b) => (self.evaluate_truth(a)? || self.evaluate_truth(b)?).into(),
@@ -114,6 +118,22 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(Value::Bits(bits))
+    }
+
+    fn evaluate_call(&mut self, callee: ExprId, arguments: Span, ty: TypeId) -> Option<i128> {
+        let ExprKind::AddressOf(function) = self.expr(callee).kind else { return None };
+        let ExprKind::Global(id) = self.expr(function).kind else { return None };
+        let global = self.objects.globals[id].clone();
+        let name = self.input.names.text(global.name?).into_owned();
+        let standard = self.library_type(&name)?;
+        let is_standard =
+            global.state == State::Declared && self.types.are_compatible(standard, global.ty);
+        (is_standard && self.types[ty].is_float()).then_some(())?;
+        let values = arguments.range().map(|index| self.known_bits(self.tree.expr_lists[index]));
+        let values: Vec<_> = values.collect::<Option<_>>()?;
+        let stem =
+            if ty.plain() == TypeId::DOUBLE { &name } else { name.strip_suffix(['f', 'l'])? };
+        fold::math(stem, &self.types[ty], &values)
     }
 
     fn evaluate_truth(&mut self, condition: ExprId) -> Option<bool> {

@@ -97,8 +97,24 @@ impl Checker<'_> {
         }
     }
 
+    /// The system's linker would make these up. Weak ones would quietly give an empty section.
+    fn refuse_section_bound(&mut self, id: GlobalId) {
+        let Global { name, link_name, symbol, state, kind, .. } = self.objects.globals[id];
+        if let (Some(name), Some(symbol)) = (link_name.or(name), symbol)
+            && (state, kind) == (State::Declared, SymbolKind::Data)
+            && ["__start_", "__stop_"]
+                .iter()
+                .any(|it| self.input.names.bytes(name).starts_with(it.as_bytes()))
+        {
+            let message =
+                format!("the bounds of a section, such as {}, are not supported", self.quote(name));
+            self.error(self.objects.module.symbols[symbol].position, message);
+        }
+    }
+
     pub fn report_missing_definitions(&mut self) {
         for id in (0..self.objects.globals.len()).map(GlobalId::new) {
+            self.refuse_section_bound(id);
             let global = &mut self.objects.globals[id];
             let is_missing = global.visibility == Visibility::Internal
                 && global.kind == SymbolKind::Function

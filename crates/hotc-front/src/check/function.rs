@@ -97,6 +97,14 @@ impl Checker<'_> {
             .unwrap_or(declaration.ty)
     }
 
+    /// An old-style definition must have as many parameters as an earlier prototype.
+    pub fn check_param_count(&mut self, id: GlobalId, count: usize, at: Location) {
+        let signature = self.types.signature(self.objects.globals[id].ty);
+        if signature.is_some_and(|it| it.has_prototype && self.types.params(it).len() != count) {
+            self.error(at, "the number of parameters does not match the prototype");
+        }
+    }
+
     /// Opens the scope of a function's parameters and body.
     pub fn enter_function(&mut self, id: GlobalId, at: Location) {
         let signature = self.types.signature(self.objects.globals[id].ty);

@@ -71,11 +71,26 @@ impl Initializer {
         if object.offset >= self.end || object.bits.is_some() {
             return;
         }
-        for offset in self.copies.iter().map(|below| object.offset - below) {
-            match self.is_static {
-                true => self.image.zero(offset, size),
-                false => self.parts.push(Part::Zero { offset, size }),
+        for copy in 0..self.copies.len() {
+            self.zero(object.offset - self.copies[copy], size);
+        }
+    }
+
+    /// Clears each copy of a union that has held another member.
+    fn choose_member(&mut self, union: Object, member: u64, size: u64) {
+        for copy in 0..self.copies.len() {
+            let offset = union.offset - self.copies[copy];
+            let held = self.union_members.insert((offset, union.ty), member);
+            if held.is_some_and(|held| held != member) && offset < self.end {
+                self.zero(offset, size);
             }
+        }
+    }
+
+    fn zero(&mut self, offset: u64, size: u64) {
+        match self.is_static {
+            true => self.image.zero(offset, size),
+            false => self.parts.push(Part::Zero { offset, size }),
         }
     }
 }
@@ -178,10 +193,7 @@ impl Checker<'_> {
                     *index += 1;
                 }
                 if record.is_union {
-                    let held = init.union_members.insert((object.offset, object.ty), *index);
-                    if held.is_some_and(|held| held != *index) {
-                        init.clear(*object, self.types[object.ty].size);
-                    }
+                    init.choose_member(*object, *index, self.types[object.ty].size);
                 }
                 let field = &record.fields[*index as usize];
                 return Some(Object {
@@ -455,6 +467,9 @@ impl Checker<'_> {
     fn require_exact(&mut self, original: ExprId, converted: ExprId) {
         let (from, to) = (self.type_of(original), self.type_of(converted));
         let (source, target) = (self.types[from], self.types[to]);
+        if target.is_pointer() && self.known_bits(converted) != Some(0) {
+            self.error(self.location_of(original), "a constexpr pointer must be null");
+        }
         if !source.is_real() || !target.is_real() {
             return;
         }

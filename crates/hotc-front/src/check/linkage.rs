@@ -12,6 +12,8 @@ use crate::token::Location;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::TypeId;
 
+const FUNCTION_ALIGN: u32 = 16;
+
 impl Checker<'_> {
     pub fn declare_linked(
         &mut self,
@@ -84,9 +86,14 @@ impl Checker<'_> {
         let is_guess = prior.is_implicit && kind == SymbolKind::Function;
         let is_compatible = self.types.are_compatible(prior.ty, ty)
             && self.types.qualifiers(prior.ty) == self.types.qualifiers(ty);
+        // The calls so far did no harm if they followed the library's prototype, or lack a result.
+        let [guessed, actual] = [prior.ty, ty].map(|ty| self.types.signature(ty));
+        let is_harmless_guess = is_guess
+            && (guessed.is_some_and(|it| it.has_prototype)
+                || actual.is_some_and(|it| it.result.is_void()));
         let problem = match prior.visibility {
             _ if prior.ty.is_error() || ty.is_error() => return false,
-            _ if !is_compatible && !is_guess => {
+            _ if !is_compatible && !is_harmless_guess => {
                 format!(
                     "conflicting types for {{}}: {}, but earlier {}",
                     self.show(ty),
@@ -120,8 +127,10 @@ impl Checker<'_> {
             }
         };
         let earlier = prior.location;
+        let note =
+            if is_guess { "this call has declared it" } else { "the earlier declaration is here" };
         self.error(at, problem.replacen("{}", &self.quote(name), 1));
-        self.note(earlier, "the earlier declaration is here");
+        self.note(earlier, note);
         false
     }
 
@@ -137,8 +146,22 @@ impl Checker<'_> {
         } else if attributes.alias.is_some() {
             (global.alias, global.location) = (attributes.alias, at);
         }
-        if global.kind != SymbolKind::Function {
+        let (kind, is_static) = (global.kind, global.visibility == Visibility::Internal);
+        if is_static
+            && attributes.flags.has(Flags::WEAK)
+            && !attributes.flags.has(Flags::WEAK_REFERENCE)
+        {
+            self.error(at, "a static declaration cannot be weak");
+        }
+        if kind != SymbolKind::Function {
             return;
+        }
+        if attributes.align > FUNCTION_ALIGN {
+            self.warning(
+                "attributes",
+                at,
+                format!("a function is aligned to only {FUNCTION_ALIGN} bytes"),
+            );
         }
         for (priority, is_constructor) in
             [(attributes.constructor, true), (attributes.destructor, false)]

@@ -38,6 +38,13 @@ impl Checker<'_> {
                     let Some(value) = fold::parse_float(&self.types[ty], &digits) else {
                         return self.fail(at, "malformed floating constant");
                     };
+                    if fold::is_infinite(&self.types[ty], value) {
+                        self.warning(
+                            "overflow",
+                            at,
+                            format!("the constant is too large for {}", self.show(ty)),
+                        );
+                    }
                     (value, ty, is_imaginary)
                 }
             };
@@ -74,19 +81,28 @@ impl Checker<'_> {
                 return (bits <= 128).then(|| self.types.bit_int(bits, !is_unsigned));
             }
         };
-        let may_be_unsigned =
-            is_unsigned || !is_decimal || !self.options.dialect.has(Standard::C99);
+        let is_c89 = !self.options.dialect.has(Standard::C99);
+        let may_be_unsigned = |ty| is_unsigned || !is_decimal || is_c89 && ty != TypeId::UNSIGNED;
         let fits = |&ty: &TypeId| match self.types[ty].is_signed {
             true => !is_unsigned && bits < self.types[ty].bits,
-            false => may_be_unsigned && bits <= self.types[ty].bits,
+            false => may_be_unsigned(ty) && bits <= self.types[ty].bits,
         };
         // gcc gives a decimal constant that fits only `unsigned long` the next signed type.
         candidates[first..].iter().copied().find(fits).or((bits <= 64).then_some(TypeId::INT128))
     }
 
+    fn check_escapes(&mut self, token: Token, encoding: Encoding) {
+        if let Some(message) =
+            literal::dubious_escape(self.input.names.bytes(token.name()), encoding)
+        {
+            self.warning("escapes", token.location, message);
+        }
+    }
+
     pub fn character(&mut self, token: Token) -> ExprId {
         match literal::parse_character(self.input.names.bytes(token.name())) {
             Ok((value, encoding)) => {
+                self.check_escapes(token, encoding);
                 let ty = match encoding {
                     Encoding::Plain => TypeId::INT,
                     Encoding::Utf8 => TypeId::UNSIGNED_CHAR,
@@ -124,6 +140,7 @@ impl Checker<'_> {
         }
         let start = self.tree.string_bytes.len();
         for piece in pieces {
+            self.check_escapes(*piece, encoding);
             let spelling = self.input.names.bytes(piece.name());
             if let Err(message) =
                 literal::decode_string(spelling, encoding, &mut self.tree.string_bytes)

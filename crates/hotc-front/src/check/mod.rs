@@ -68,6 +68,7 @@ pub struct Checker<'a> {
     pub va_list: TypeId,
     /// Expressions must stay free of temporaries, so that they can be evaluated now.
     pub in_static_initializer: bool,
+    suggestion_count: u32,
 
     /// The items of lists that are still being parsed, innermost last.
     pub open_exprs: Vec<ExprId>,
@@ -139,6 +140,7 @@ impl<'a> Checker<'a> {
             function: function::State::default(),
             va_list,
             in_static_initializer: false,
+            suggestion_count: 0,
             open_exprs: Vec::new(),
             open_stmts: Vec::new(),
             setup: Vec::new(),

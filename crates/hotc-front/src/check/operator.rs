@@ -236,6 +236,12 @@ impl Checker<'_> {
                 }
                 self.comparison(condition, a, b, at)
             }
+            (Comparison(condition), ..)
+                if [left, right].contains(&TypeId::NULLPTR)
+                    && !matches!(condition, Condition::Equal | Condition::NotEqual) =>
+            {
+                return None;
+            }
             (Comparison(condition), ..) => {
                 let (pointer, other) =
                     if self.types[left].is_pointer() { (left, b) } else { (right, a) };

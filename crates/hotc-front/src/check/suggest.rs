@@ -2,10 +2,11 @@
 
 use super::{Binding, Checker};
 use crate::builtin::library;
+use crate::keyword::KEYWORDS;
 use crate::names::Name;
 
-/// Longer names are not compared, since that takes quadratic time.
-const MAX_COMPARED_LENGTH: usize = 64;
+/// Each takes a look at every candidate.
+const MAX_SUGGESTIONS: u32 = 50;
 /// Only this many of the latest declarations are candidates.
 const MAX_CANDIDATES: usize = 20_000;
 
@@ -27,26 +28,21 @@ impl Checker<'_> {
         if let Some(header) = library::header_of(&self.input.names.text(name)) {
             return self.input.diagnostics.help(format!("include <{header}>, which declares it"));
         }
-        let entries = self.scopes.all_entries().iter().rev().take(MAX_CANDIDATES);
+        let count = if self.suggestion_count < MAX_SUGGESTIONS { MAX_CANDIDATES } else { return };
+        let entries = self.scopes.all_entries().iter().rev().take(count);
         let candidates =
             entries.filter(|entry| is_candidate(entry.binding)).map(|entry| entry.name);
-        self.suggest_among(name, candidates.collect());
+        let keywords = (0..KEYWORDS.len() as u32).map(Name);
+        self.suggest_among(name, candidates.chain(keywords).collect());
     }
 
-    /// Of equally close candidates, the first wins.
     pub fn suggest_among(&mut self, name: Name, candidates: Vec<Name>) {
+        self.suggestion_count += 1;
         let names = &self.input.names;
-        let text = names.text(name).to_lowercase();
-        let tolerance = if text.len() <= MAX_COMPARED_LENGTH { text.len() / 3 } else { return };
-        let closest = candidates
-            .into_iter()
-            .filter(|&other| {
-                other != name && names.bytes(other).len().abs_diff(text.len()) <= tolerance
-            })
-            .map(|other| (strsim::osa_distance(&text, &names.text(other).to_lowercase()), other))
-            .min_by_key(|&(distance, _)| distance);
-        if let Some((_, closest)) = closest.filter(|&(distance, _)| distance <= tolerance) {
-            self.input.diagnostics.help(format!("did you mean {}?", self.quote(closest)));
+        let candidates =
+            candidates.into_iter().filter(|&other| other != name).map(|other| names.text(other));
+        if self.suggestion_count <= MAX_SUGGESTIONS {
+            self.input.diagnostics.suggest(&names.text(name), candidates);
         }
     }
 }

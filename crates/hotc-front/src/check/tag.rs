@@ -75,6 +75,22 @@ impl Checker<'_> {
         }
     }
 
+    /// At the end of a parameter list, which is where the tags that it has declared end too.
+    #[inline]
+    pub fn warn_of_hidden_tags(&mut self) {
+        let hidden = self.scopes.innermost_entries().iter().find_map(|entry| match entry.binding {
+            Binding::Tag(ty) if !self.types[ty].is_complete => Some((ty, entry.location)),
+            _ => None,
+        });
+        if let Some((ty, at)) = hidden {
+            let message = format!(
+                "{} is declared in a parameter list, and is unknown outside it",
+                self.show(ty)
+            );
+            self.warning("visibility", at, message);
+        }
+    }
+
     pub fn start_record(&mut self, ty: TypeId) {
         if let TypeKind::Record(id) = self.types[ty].kind {
             self.types.records[id].is_being_defined = true;
@@ -222,6 +238,10 @@ impl Checker<'_> {
                 Some(value) => (value, self.types.promoted(self.type_of(expr))),
                 None => (0, TypeId::INT),
             },
+            (None, Some((bits, TypeId::LONG, _))) if bits.get() == i64::MAX.into() => {
+                self.error(at, "the enumerator's value does not fit any signed type");
+                (0, TypeId::INT)
+            }
             (None, Some((bits, ty, _))) => (bits.get().wrapping_add(1), ty),
             (None, None) => (0, TypeId::INT),
         };
@@ -275,9 +295,12 @@ impl Checker<'_> {
                 underlying = self.with_mode(underlying, mode, at);
             }
             self.types.complete_enum(ty, underlying);
+            // In C23 one enumerator that is no `int` gives them all the enum's type.
+            let has_no_ints = self.options.dialect.standard == Some(Standard::C23)
+                && members.iter().any(|&(_, id)| self.constants[id].1 != TypeId::INT);
             for &(_, constant) in &members {
                 let (bits, constant_type, _) = &mut self.constants[constant];
-                if *constant_type != TypeId::INT {
+                if *constant_type != TypeId::INT || has_no_ints {
                     (*bits, *constant_type) =
                         (Bits::new(fold::wrap(&self.types[ty], bits.get())), ty);
                 }

@@ -11,6 +11,8 @@ use crate::token::Location;
 const MAX_ERRORS: usize = 1000;
 /// Later warnings are dropped.
 const MAX_WARNINGS: usize = 10_000;
+/// Longer words get no suggestion, since comparing them takes quadratic time.
+const MAX_COMPARED_LENGTH: usize = 64;
 
 #[derive(Clone)]
 pub struct Diagnostics {
@@ -127,6 +129,20 @@ impl Diagnostics {
     #[cold]
     pub fn help(&mut self, message: impl Into<String>) {
         self.attach(Severity::Help, Location::default(), message.into());
+    }
+
+    /// Adds the candidate that `word` may be a misspelling of. Of equally close ones, the first wins.
+    #[cold]
+    pub fn suggest<T: AsRef<str>>(&mut self, word: &str, candidates: impl Iterator<Item = T>) {
+        let word = word.to_lowercase();
+        let tolerance = if word.len() <= MAX_COMPARED_LENGTH { word.len() / 3 } else { return };
+        let closest = candidates
+            .filter(|other| other.as_ref().len().abs_diff(word.len()) <= tolerance)
+            .map(|other| (strsim::osa_distance(&word, &other.as_ref().to_lowercase()), other))
+            .min_by_key(|&(distance, _)| distance);
+        if let Some((_, closest)) = closest.filter(|&(distance, _)| distance <= tolerance) {
+            self.help(format!("did you mean '{}'?", closest.as_ref()));
+        }
     }
 
     #[inline]

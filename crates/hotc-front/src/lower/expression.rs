@@ -139,11 +139,19 @@ impl Lowering<'_> {
                 });
             }
             Local(_) | Global(_) | Deref(_) | Member { .. } | BitField { .. }
-                if !ty.is(Qualifiers::VOLATILE) =>
+                if !ty.is(Qualifiers::VOLATILE) && !ty.is(Qualifiers::ATOMIC) =>
             {
                 self.place(expr);
             }
-            _ => _ = self.value(expr),
+            _ => {
+                // An aggregate's value is its address, which reads nothing.
+                let (value, info) = (self.value(expr), &self.types[ty]);
+                if ty.is(Qualifiers::VOLATILE)
+                    && (info.is_complex() || info.is_record() && info.is_complete)
+                {
+                    self.spill(value, ty);
+                }
+            }
         }
     }
 

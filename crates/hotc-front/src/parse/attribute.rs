@@ -11,6 +11,10 @@ use crate::token::{TokenKind, TokenKind::*};
 /// Follows a function's declarator to say which one machine instruction it stands for.
 pub const INSTRUCTION: &[u8] = b"__hotc_instruction";
 
+/// The loader calls what is in these. Other sections mean nothing to a program in memory.
+const STARTUP_SECTIONS: [&str; 5] =
+    [".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"];
+
 /// What `aligned` means with no argument.
 const LARGEST_ALIGN: u32 = 16;
 
@@ -139,6 +143,18 @@ impl Parser<'_> {
                 {
                     attributes.format =
                         Some(Format { string: string - 1, first_value: first_value - 1 });
+                }
+            }
+            Attribute::Section => {
+                let string = self.string()?;
+                let name = self.check.literal_text(string).unwrap_or_default();
+                if STARTUP_SECTIONS.iter().any(|section| name.starts_with(section.as_bytes())) {
+                    let message = format!("the section '{}' is not supported", name.escape_ascii());
+                    self.check.error(self.check.location_of(string), message);
+                    self.check
+                        .input
+                        .diagnostics
+                        .help("use the attribute 'constructor' or 'destructor'");
                 }
             }
             _ => {

@@ -58,6 +58,7 @@ impl Parser<'_> {
         loop {
             let declarator = self.declarator(&specifiers, Naming::Required)?;
             self.check.append_setup(setup);
+            self.forbid_star(self.star);
             if specifiers.infers_type && self.at(Equal) {
                 self.inferred_variable(&specifiers, &declarator)?;
             } else {
@@ -71,6 +72,14 @@ impl Parser<'_> {
             if !self.eat(Comma) {
                 return self.expect(Semicolon);
             }
+        }
+    }
+
+    #[inline]
+    pub(super) fn forbid_star(&mut self, star: Option<Location>) {
+        if let Some(at) = star {
+            self.star = None;
+            self.check.error(at, "'[*]' is allowed only in a prototype that is no definition");
         }
     }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::specifier::qualifier;
 use super::{Parser, Result};
-use crate::attribute::Attributes;
+use crate::attribute::{Attributes, Flags};
 use crate::check::{Binding, Declaration, Specifiers};
 use crate::keyword::Keyword;
 use crate::names::Name;
@@ -45,6 +45,8 @@ pub struct Params {
     pub entries: Span,
     /// What evaluates the lengths of their variable arrays, in the tree's `expr_lists`.
     pub setup: Span,
+    /// Where one has `[*]`, which only a prototype may.
+    pub star: Option<Location>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -213,7 +215,7 @@ impl Parser<'_> {
         let length = if self.at(RightBracket) {
             Length::Unknown
         } else if self.at(Star) && self.peek().kind == RightBracket {
-            self.advance();
+            self.star = Some(self.advance().location);
             Length::Variable(self.check.temporary(TypeId::SIZE, at).0)
         } else {
             let expr = self.unevaluated(Self::assignment)?;
@@ -230,9 +232,12 @@ impl Parser<'_> {
         let setup = self.check.setup.len();
         let mut locals = SmallVec::<[LocalId; 16]>::new();
         self.check.scopes.enter();
+        let outer_star = self.star.take();
         let style = self.nested(|parser| parser.parameters(&mut locals))?;
+        self.check.warn_of_hidden_tags();
         let params = Params {
             style,
+            star: std::mem::replace(&mut self.star, outer_star),
             locals: Span::append(&mut self.params, locals),
             entries: Span::append(
                 &mut self.param_entries,
@@ -276,6 +281,9 @@ impl Parser<'_> {
             let Declarator { name, location, mut ty, in_brackets, .. } =
                 self.declarator(&specifiers, Naming::Optional)?;
             self.check.forbid_policy(&specifiers, location);
+            if specifiers.attributes.flags.has(Flags::ALIGNAS) {
+                self.check.error(location, "'_Alignas' cannot be used on a parameter");
+            }
             self.require_type(&specifiers, location);
             if ty.is_void() {
                 if ty == TypeId::VOID && name.is_none() && locals.is_empty() && self.at(RightParen)

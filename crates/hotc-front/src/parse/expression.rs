@@ -352,6 +352,11 @@ impl Parser<'_> {
             let is_repeated = match association {
                 None => default.replace(value).is_some(),
                 Some(association) => {
+                    let info = &self.check.types[association];
+                    if !info.is_complete || info.is_variably_modified {
+                        let message = "an association needs a complete type of fixed size, not {}";
+                        self.check.error_with_type(location, message, association);
+                    }
                     let matches = |other| {
                         self.check.types.are_compatible(association, other)
                             && !association.is_error()

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use hotc_ir::Function;
 
 use super::declarator::{Declarator, Naming, ParamStyle, Params};
-use super::{Parser, Result};
+use super::{Abort, Parser, Result};
 use crate::attribute::Flags;
 use crate::check::{Binding, Body, Namespace, Specifiers};
 use crate::lower;
 use crate::objects::{GlobalId, HeldBody, State};
 use crate::patch::Site;
-use crate::token::{Token, TokenKind::*};
+use crate::token::{Location, Token, TokenKind::*};
 use crate::tree::{Local, LocalId, StmtKind};
 
 impl Parser<'_> {
@@ -26,14 +26,18 @@ impl Parser<'_> {
     ) -> Result<()> {
         let at = declarator.location;
         let Some(params) = declarator.params.filter(|_| self.check.scopes.depth() == 0) else {
-            return Err(self.abort(at, "a function defined inside another is not supported"));
+            return Err(self.nested_function(at));
         };
+        self.forbid_star(params.star);
         let mut declaration = declarator.declaration();
         if params.style == ParamStyle::Old && params.locals.len > 0 {
             declaration.ty =
                 self.check.with_earlier_prototype(&declaration, params.locals.len as usize);
         }
         let id = self.check.define_function(specifiers, &declaration);
+        if params.style == ParamStyle::Old {
+            self.check.check_param_count(id, params.locals.len as usize, at);
+        }
         let global = &self.check.objects.globals[id];
         // Calls go to the external definition, unless they have to be inlined.
         let is_discarded =
@@ -57,6 +61,24 @@ impl Parser<'_> {
             self.lower(&body);
         }
         Ok(())
+    }
+
+    #[cold]
+    fn nested_function(&mut self, at: Location) -> Abort {
+        let (message, input) =
+            ("a function defined inside another is not supported", &mut self.check.input);
+        if input
+            .sources
+            .spot(at)
+            .is_some_and(|it| it.text.bytes()[it.line_start].is_ascii_whitespace())
+        {
+            input.diagnostics.error(at, message);
+        } else {
+            // It is not indented, so every later function would be reported too.
+            input.diagnostics.fatal(at, message);
+            input.diagnostics.help("is a '}' missing above it?");
+        }
+        Abort
     }
 
     fn function_body(

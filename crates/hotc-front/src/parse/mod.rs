@@ -53,6 +53,8 @@ pub struct Parser<'a> {
     pub max_field_align: u32,
 
     derivations: Vec<declarator::Derivation>,
+    /// The last `[*]` that no parameter list has claimed.
+    star: Option<Location>,
     /// The parameters of this external declaration's function declarators, and all that their
     /// lists declared. A definition needs both again.
     params: Vec<LocalId>,
@@ -109,6 +111,7 @@ impl<'a> Parser<'a> {
             last_closing_brace: Location::default(),
             max_field_align: 0,
             derivations: Vec::new(),
+            star: None,
             params: Vec::new(),
             param_entries: Vec::new(),
             lowering: lower::Buffers::default(),

@@ -7,7 +7,7 @@ use crate::check::{Binding, Specifiers, Storage, TagKind};
 use crate::keyword::{KEYWORDS, Keyword};
 use crate::options::Standard;
 use crate::token::{Location, Token, TokenKind};
-use crate::tree::ExprId;
+use crate::tree::{Expr, ExprId, ExprKind};
 use crate::types::{Qualifiers, TypeId};
 
 /// The type specifiers seen so far.
@@ -146,9 +146,15 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn at_unknown_type(&self) -> bool {
         self.at(TokenKind::Identifier)
-            && matches!(self.peek().kind, TokenKind::Identifier | TokenKind::Star)
+            && (matches!(self.peek().kind, TokenKind::Identifier | TokenKind::Star)
+                || self.is_before_type_word())
             && self.check.scopes.lookup(self.token.name()) == Binding::Unbound
             && self.check.input.names.bytes(self.peek().name()) != super::attribute::INSTRUCTION
+    }
+
+    #[inline]
+    fn is_before_type_word(&self) -> bool {
+        matches!(self.peek().kind, TokenKind::Keyword(keyword) if TypeWords::default().add(keyword))
     }
 
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
@@ -171,6 +177,12 @@ impl Parser<'_> {
                     }
                     Binding::Unbound if let Some(policy) = self.at_policy(words.count > 0) => {
                         specifiers.attributes.flags.add(policy);
+                        self.advance();
+                        continue;
+                    }
+                    // A misspelt keyword or an undefined macro, as in `unsinged int`.
+                    Binding::Unbound if words.count == 0 && self.is_before_type_word() => {
+                        self.unknown_type();
                         self.advance();
                         continue;
                     }
@@ -331,6 +343,13 @@ impl Parser<'_> {
             Keyword::Atomic if self.peek().kind == TokenKind::LeftParen => {
                 let at = self.advance().location;
                 let ty = self.parenthesized(Self::type_name)?;
+                if ty.qualifiers() != Qualifiers::NONE {
+                    self.check.error_with_type(
+                        at,
+                        "'_Atomic' needs an unqualified type, not {}",
+                        ty,
+                    );
+                }
                 self.check.qualified(ty, Qualifiers::ATOMIC, at)
             }
             Keyword::BitInt => {
@@ -381,7 +400,10 @@ impl Parser<'_> {
                 return parser.type_name();
             }
             let expr = parser.unevaluated(Self::expression)?;
-            let ty = parser.check.expr(expr).ty;
+            let Expr { kind, ty, location } = parser.check.expr(expr);
+            if let ExprKind::BitField { .. } = kind {
+                parser.check.error(location, "'typeof' cannot be applied to a bit-field");
+            }
             if parser.check.types[ty].is_variably_modified {
                 parser.check.setup.push(expr);
             }

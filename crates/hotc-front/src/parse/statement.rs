@@ -26,16 +26,21 @@ impl Parser<'_> {
     fn block_item(&mut self) -> Result<()> {
         let mut attributes = Attributes::default();
         self.labels(&mut attributes)?;
-        while self.at(TokenKind::Keyword(Keyword::Extension)) && self.starts_specifiers(self.peek())
-        {
-            self.advance();
-        }
+        self.skip_extension();
         if self.at_declaration() {
             self.declaration(attributes)
         } else if self.at(RightBrace) {
             Ok(())
         } else {
             self.unlabeled_statement()
+        }
+    }
+
+    /// Takes an `__extension__` that comes before a declaration.
+    #[inline]
+    fn skip_extension(&mut self) {
+        if self.at(TokenKind::Keyword(Keyword::Extension)) && self.starts_specifiers(self.peek()) {
+            self.advance();
         }
     }
 
@@ -248,7 +253,10 @@ impl Parser<'_> {
 
     /// Adds the first clause to the open block, and returns the other two.
     fn for_clauses(&mut self) -> Result<(Option<ExprId>, Option<ExprId>)> {
-        if self.at_declaration() || self.at_attribute() {
+        self.skip_extension();
+        if self.keyword_of(self.token) == Some(Keyword::StaticAssert) {
+            self.static_assertion()?;
+        } else if self.at_declaration() || self.at_attribute() {
             let (at, first) = (self.token.location, self.check.scopes.count());
             self.declaration(Attributes::default())?;
             self.check.check_loop_declaration(first, at);

@@ -45,6 +45,7 @@ static HEADERS: &[(&str, &[u8])] = headers![
     "stddef.h",
     "stdint.h",
     "stdnoreturn.h",
+    "tgmath.h",
     "tmmintrin.h",
     "wmmintrin.h",
     "x86gprintrin.h",

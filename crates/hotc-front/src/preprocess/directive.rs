@@ -95,6 +95,9 @@ impl Preprocessor<'_> {
                 _ => {
                     let message = format!("invalid preprocessing directive #{}", self.shown(name));
                     self.diagnostics.error(name.location, message);
+                    let usual =
+                        "define undef include ifdef ifndef elif else endif pragma error warning";
+                    self.diagnostics.suggest(&self.shown(name), usual.split(' '));
                 }
             },
         }

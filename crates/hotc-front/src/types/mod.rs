@@ -564,7 +564,10 @@ impl Types {
 
     fn derived_from(&self, base: TypeId, info: TypeInfo) -> TypeInfo {
         let is_variably_modified = self[base].is_variably_modified || info.has_variable_size;
-        TypeInfo { is_variably_modified, depth: self[base].depth.saturating_add(1), ..info }
+        // Nothing follows a pointer into a record by recursion.
+        let is_opaque = matches!(info.kind, TypeKind::Pointer(_)) && self[base].is_record();
+        let depth = if is_opaque { 1 } else { self[base].depth.saturating_add(1) };
+        TypeInfo { is_variably_modified, depth, ..info }
     }
 
     fn intern(&mut self, info: TypeInfo) -> TypeId {

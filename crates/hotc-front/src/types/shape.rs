@@ -8,11 +8,32 @@ use super::{Length, Record, TypeId, TypeKind, Types};
 /// The scalars in an object with their offsets, or `None` if it must travel in memory.
 pub(super) type Scalars = Option<SmallVec<[(u32, Type); 4]>>;
 
+/// Marks the offset of an array of length zero, beside the type that its element starts with. gcc
+/// lets that count for the word that the array is in the middle of, and otherwise not at all.
+const EMPTY_ARRAY: u32 = 1 << 31;
+
+fn without_empty_arrays(scalars: SmallVec<[(u32, Type); 4]>) -> Scalars {
+    let mut settled = SmallVec::new();
+    for (offset, ty) in scalars {
+        match offset.checked_sub(EMPTY_ARRAY) {
+            None => settled.push((offset, ty)),
+            Some(offset) if offset % 8 == 0 => {}
+            Some(offset) if offset % ty.size() != 0 => return None,
+            Some(offset) => settled.extend(ty.is_integer().then_some((offset - 1, Type::U8))),
+        }
+    }
+    Some(settled)
+}
+
 impl Types {
     /// The caller has checked that the size fits 32 bits.
     pub(crate) fn shape(&self, ty: TypeId, passes_wide_vectors: bool) -> Shape {
         let size = self[ty].size as u32;
-        let scalars = if size <= Shape::MAX_DESCRIBED { self.scalars(ty) } else { None };
+        let scalars = if size <= Shape::MAX_DESCRIBED {
+            self.scalars(ty).and_then(without_empty_arrays)
+        } else {
+            None
+        };
         let is_passable = |&(_, ty): &(u32, Type)| passes_wide_vectors || ty.size() <= 16;
         Shape {
             size,
@@ -50,10 +71,17 @@ impl Types {
 
     fn repeated(&self, element: TypeId, size: u64) -> Scalars {
         if size == 0 {
-            return Some(SmallVec::new());
+            let is_described = self[element].size <= Shape::MAX_DESCRIBED.into();
+            let inner = is_described.then(|| self.scalars(element)).flatten().into_iter().flatten();
+            return Some(inner.take(1).map(|(_, ty)| (EMPTY_ARRAY, ty)).collect());
         }
-        let inner = self.scalars(element)?;
-        let starts = (0..size as u32).step_by(self[element].size as usize);
+        let (mut inner, stride) = (self.scalars(element)?, self[element].size as u32);
+        // gcc looks only at the first element, so those that packing leaves unaligned do no harm.
+        if inner.iter().any(|&(_, ty)| stride % ty.size() != 0) {
+            inner.extend((stride..size as u32).map(|at| (at, Type::U8)));
+            return Some(inner);
+        }
+        let starts = (0..size as u32).step_by(stride as usize);
         Some(starts.flat_map(|start| inner.iter().map(move |&(at, ty)| (start + at, ty))).collect())
     }
 
@@ -61,7 +89,11 @@ impl Types {
         let mut all = SmallVec::<[(u32, Type); 4]>::new();
         for field in &record.fields {
             let inner = match field.bits {
-                Some(bits) if bits.width == 0 => continue,
+                // In a union, gcc counts even a bit-field of width zero as an integer.
+                Some(bits) if bits.width == 0 => {
+                    let counts = record.is_union && self[record.ty].size > 0;
+                    counts.then_some((0, Type::U8)).into_iter().collect()
+                }
                 Some(bits) => (0..bits.byte_count()).map(|at| (at, Type::U8)).collect(),
                 None => self.scalars(field.ty)?,
             };

@@ -157,7 +157,7 @@ impl Version {
     fn patch(&self, options: &Options, Edit { name, bytes, inputs }: Edit) -> Option<Patch> {
         let (whole, files) = (&*self.whole, inputs.file_system());
         let (patch, backend) =
-            pipeline::run(Backend::new(options), &Cores::default(), &mut |_| {}, |emit| {
+            pipeline::run(Backend::new(options, true), &Cores::default(), &mut |_| {}, |emit| {
                 let (module, revision) =
                     ((&whole.module, &whole.inlined.pairs[..]), &inputs.revision);
                 whole.unit.patch(module, revision, (&name, bytes), &options.front, &files, emit)

@@ -17,9 +17,9 @@ pub struct Backend {
 }
 
 impl Backend {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &Options, may_inline: bool) -> Self {
         let policy = match options.front.is_reloadable {
-            _ if options.front.has_debug_info => Policy::IntrinsicsOnly,
+            _ if options.front.has_debug_info || !may_inline => Policy::IntrinsicsOnly,
             true => Policy::Guarded,
             false => Policy::Everything,
         };

@@ -20,7 +20,7 @@ use std::{panic, thread};
 
 use hotc_codegen::Code;
 use hotc_front::{Compilation, Unit};
-use hotc_ir::{Function, Module, Position, SymbolId};
+use hotc_ir::{Function, Linkage, Module, Position, SymbolId};
 
 pub use again::{Outcome, Patch, Recompiled, Scope, Snapshot};
 pub use files::{FileSystem, Origin};
@@ -119,18 +119,26 @@ fn compile(
     cores: &Cores,
     observe: &mut dyn FnMut(&Function),
 ) -> (Option<Object>, Vec<Diagnostic>) {
-    let (mut unit, backend) =
-        pipeline::run(Backend::new(options), cores, observe, |emit| match files.preludes() {
-            Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
-            None => {
-                let compilation = Compilation::new(source.0.clone(), &options.front, files, emit);
-                pipeline::read_ahead(compilation, cores)
-            }
-        });
-    if options.front.has_debug_info {
-        unit.debug_info.file = source.name().into();
+    let mut attempt = |may_inline| {
+        let backend = Backend::new(options, may_inline);
+        let (mut unit, backend) =
+            pipeline::run(backend, cores, observe, |emit| match files.preludes() {
+                Some(preludes) => preludes.compile(source.0.clone(), options, files, emit),
+                None => {
+                    let compilation =
+                        Compilation::new(source.0.clone(), &options.front, files, emit);
+                    pipeline::read_ahead(compilation, cores)
+                }
+            });
+        if options.front.has_debug_info {
+            unit.debug_info.file = source.name().into();
+        }
+        assemble(unit, backend, files.inputs(source))
+    };
+    match attempt(true) {
+        (Some(object), _) if object.has_inlined_weak_function() => attempt(false),
+        outcome => outcome,
     }
-    assemble(unit, backend, files.inputs(source))
 }
 
 fn assemble(
@@ -161,6 +169,13 @@ fn join(thread: thread::ScopedJoinHandle<()>) {
 }
 
 impl Object {
+    /// A function can be made weak below its definition, when it has been inlined already.
+    fn has_inlined_weak_function(&self) -> bool {
+        let mut callees =
+            self.inlined.pairs.iter().map(|&(_, callee)| &self.module.symbols[callee]);
+        callees.any(|callee| callee.linkage == Linkage::Weak)
+    }
+
     pub fn report(&self, severity: Severity, position: Position, message: String) -> Diagnostic {
         Diagnostic::new(severity, message, &self.unit.sources, self.inlined.innermost(position))
     }

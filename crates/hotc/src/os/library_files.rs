@@ -45,6 +45,10 @@ impl LibraryFiles {
             "c" | "pthread" | "dl" | "rt" | "util" => return self.add_built_in("libc.so.6"),
             "m" => return self.add_built_in("libm.so.6"),
             "gcc" | "gcc_s" => return self.add_built_in("libgcc_s.so.1"),
+            // The links to these are in gcc's own folder, which need not exist.
+            "atomic" => vec!["libatomic.so.1".to_owned()],
+            "quadmath" => vec!["libquadmath.so.0".to_owned()],
+            "stdc++" => vec!["libstdc++.so.6".to_owned()],
             _ if let Some(file) = name.strip_prefix(':') => vec![file.to_owned()],
             _ => vec![format!("lib{name}.so"), format!("lib{name}.a")],
         };
