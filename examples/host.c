@@ -1,4 +1,4 @@
-/* A host in C that gives a script a function, calls it, and shows its mistakes.
+/* A host in C that gives a script a function, calls it, reloads it, and shows its mistakes.
 
        cargo build --release
        cc examples/host.c $(PKG_CONFIG_PATH=pkgconfig pkg-config --cflags --libs hotc) && ./a.out */
@@ -9,6 +9,11 @@ static const char script[] =
     "#include <game.h>\n"
     "static int score;\n"
     "int play_turn(void) { host_log(\"score\", ++score); return score; }\n";
+
+static const char edited[] =
+    "#include <game.h>\n"
+    "static long score;\n"
+    "int play_turn(void) { host_log(\"score\", score *= 10); return score; }\n";
 
 static void host_log(const char *event, int value) {
     printf("the script says: %s is %d\n", event, value);
@@ -35,7 +40,11 @@ int main(void) {
 
     /* A mistake is reported, and the program goes on. */
     compile(context, "bonus.c", "int bonus(void) { return 2 * scroe; }");
+    play_turn();
+
+    /* The old pointer runs the new code, and the score survives its change of type. */
+    if (hotc_reload_string(context, "game.c", edited, NULL) != HOTC_OK) return 1;
     int score = play_turn();
     hotc_free(context);
-    return score != 3;
+    return score != 30;
 }

@@ -35,6 +35,7 @@ def load_library() -> ctypes.CDLL:
         "hotc_free": (None, [c_void_p]),
         "hotc_define_function": (None, [c_void_p, c_char_p, c_void_p]),
         "hotc_compile_string": (c_int, [c_void_p, c_char_p, c_char_p, slot]),
+        "hotc_reload_string": (c_int, [c_void_p, c_char_p, c_char_p, slot]),
         "hotc_get_function": (c_void_p, [c_void_p, c_char_p, slot]),
         "hotc_report_free": (None, [POINTER(Report)]),
     }
@@ -77,6 +78,10 @@ def main() -> None:
     except HotcError as error:
         print(error, end="")
     assert play_turn() == 3
+
+    # The old pointer runs the new code, and the score survives.
+    checked(hotc.hotc_reload_string, context, "game.c", SCRIPT.replace("+= 1", "*= 10"))
+    assert play_turn() == 30
     hotc.hotc_free(context)
 
 

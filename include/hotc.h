@@ -87,6 +87,8 @@ typedef struct hotc_report {
     const char *text; /* As a compiler prints it, with source lines, carets and a last newline. */
     const hotc_diagnostic *diagnostics;
     size_t diagnostic_count;
+    const struct hotc_summary *summary; /* What a reload did, or null. */
+    const struct hotc_fault *fault;     /* How a script crashed, or null. */
 } hotc_report;
 
 /* Like all that free something, it accepts null. */
@@ -232,6 +234,206 @@ void hotc_run_constructors(hotc_context *context);
 /* Runs the constructors and main, and stores what that returns unless `result` is null. */
 hotc_status hotc_run_main(hotc_context *context, int argc, char *const *argv, int *result,
                           hotc_report **report);
+
+/* ---- Reloading ---- */
+
+typedef enum hotc_change {
+    HOTC_CHANGE_REPLACED,            /* The function has its new body, at its old address. */
+    HOTC_CHANGE_KEPT,                /* The variable has its old address and value. */
+    HOTC_CHANGE_INITIALIZER_IGNORED, /* The same, so the edit to its initializer had no effect. */
+    HOTC_CHANGE_MIGRATED,            /* Its value was converted to its new type. */
+    HOTC_CHANGE_RESET,               /* It has its initializer's value. */
+    HOTC_CHANGE_RENEWED,             /* The new code has its own copy. Old pointers see the old. */
+    HOTC_CHANGE_ADDED,
+    HOTC_CHANGE_REMOVED
+} hotc_change;
+
+/* A static local is named "function.name", and a struct's member "type.name". */
+typedef struct hotc_named_change {
+    const char *name;
+    hotc_change change;
+} hotc_named_change;
+
+/* What a reload did. A call that has reloaded always stores a report, which has this. */
+typedef struct hotc_summary {
+    const char *text;           /* A few lines for people, with a last newline. */
+    const char *const *sources; /* Those that were compiled again. None, if nothing had changed. */
+    size_t source_count;
+    const hotc_named_change *changes; /* Their functions and variables. */
+    size_t change_count;
+    const hotc_named_change *fields; /* The members that were added, removed or reset. */
+    size_t field_count;
+    const char *const *moved; /* The variables that have a new address. Look them up again. */
+    size_t moved_count;
+    size_t blocks_migrated;
+} hotc_summary;
+
+/* Compiles every source again whose file or headers have changed, and carries the program's state
+   over. After any error the old program goes on unchanged. A function of the host that a script
+   has called may do this too. */
+hotc_status hotc_reload(hotc_context *context, hotc_report **report);
+
+/* The same, with new text for the source that was compiled under this name. */
+hotc_status hotc_reload_string(hotc_context *context, const char *name, const char *text,
+                               hotc_report **report);
+
+/* Compiles all sources again, and starts the state afresh. No script code may be running. */
+hotc_status hotc_restart(hotc_context *context, hotc_report **report);
+
+/* How long a reload that moves data waits for other threads to leave script code or to reach a
+   reload point, before it fails with HOTC_ERROR_BUSY. It is 1000 at first. */
+void hotc_set_pause_timeout(hotc_context *context, unsigned milliseconds);
+
+/* One reload in steps. Before it is prepared it can be given new text for any number of sources, or
+   be made a restart. Preparing compiles, and does not use the context, so any thread can do it while
+   the program goes on. Committing prepares if need be. Free it in any case. */
+typedef struct hotc_reloader hotc_reloader;
+hotc_reloader *hotc_reloader_new(const hotc_context *context);
+void hotc_reloader_free(hotc_reloader *reloader);
+void hotc_reloader_replace(hotc_reloader *reloader, const hotc_source *source);
+void hotc_reloader_restart(hotc_reloader *reloader);
+hotc_status hotc_reloader_prepare(hotc_reloader *reloader, hotc_report **report);
+hotc_status hotc_reloader_commit(hotc_reloader *reloader, hotc_context *context,
+                                 hotc_report **report);
+
+/* ---- The host's part in migration. A type is named as in C, or by its first typedef. ---- */
+
+/* Makes the pointer at `slot` a root, which reloads follow and redirect. It points to the type
+   `pointee`, which may be "void". The host keeps no other pointer to what the root leads to. */
+hotc_status hotc_register_root(hotc_context *context, void *slot, const char *pointee,
+                               hotc_report **report);
+
+/* Says that `count` objects lie at `start`, with `room` bytes for them to grow into. Reloads convert
+   them in place. A second call for one start replaces the first. */
+hotc_status hotc_register_region(hotc_context *context, void *start, const char *element,
+                                 size_t count, size_t room, hotc_report **report);
+
+/* Takes back a root or a region, whose memory must last until then. For a block that a script
+   allocated, it says that the block has been freed or is the host's from now on. */
+void hotc_unregister(hotc_context *context, const void *address);
+
+/* Says that the host no longer calls a function that it looked up, so that its type may change. */
+void hotc_forget_function(hotc_context *context, const char *name);
+
+/* Says that a function is like memcpy: it neither keeps nor frees what scripts pass as void *. */
+void hotc_register_borrower(hotc_context *context, const char *function);
+
+/* Lets the blocks of the host's allocator migrate. A reload calls `allocate` for each block that it
+   moves, and then `release`, which may be null. Through the result the allocator reports, from any
+   thread, each block that it hands out or takes back, where null takes back all. */
+typedef struct hotc_allocator hotc_allocator;
+typedef void *(*hotc_allocate)(void *pool, size_t size);
+typedef void (*hotc_release)(void *pool, void *block);
+hotc_allocator *hotc_register_allocator(hotc_context *context, hotc_allocate allocate,
+                                        hotc_release release, void *pool);
+void hotc_allocator_free(hotc_allocator *allocator);
+void hotc_allocator_allocated(const hotc_allocator *allocator, void *block, size_t size);
+void hotc_allocator_released(const hotc_allocator *allocator, void *block);
+
+/* Has a hook finish each object of a struct or union type that a reload converts. It runs on the
+   reloading thread, once all objects are converted and all pointers redirected. */
+typedef struct hotc_migration hotc_migration;
+typedef void (*hotc_migration_hook)(void *user, const hotc_migration *migration);
+void hotc_register_migration_hook(hotc_context *context, const char *type_name,
+                                  hotc_migration_hook hook, void *user);
+
+/* The object as it was, and as the rules have converted it. */
+const void *hotc_migration_old(const hotc_migration *migration);
+void *hotc_migration_new(const hotc_migration *migration);
+
+/* Where the object that was at `old` is now. */
+void *hotc_migration_moved(const hotc_migration *migration, const void *old);
+
+/* ---- Watching ---- */
+
+/* Watches the files that a context's sources read, and compiles each save on a thread of its own. */
+typedef struct hotc_watcher hotc_watcher;
+hotc_watcher *hotc_watcher_new(const hotc_context *context, hotc_report **report);
+void hotc_watcher_free(hotc_watcher *watcher);
+
+/* Commits a save that has been compiled, or gives its error. With none it returns HOTC_OK and no
+   report: at once, or when the time is up. Call it once a frame. */
+hotc_status hotc_watcher_poll(hotc_watcher *watcher, hotc_context *context, hotc_report **report);
+hotc_status hotc_watcher_wait(hotc_watcher *watcher, hotc_context *context, unsigned milliseconds,
+                              hotc_report **report);
+
+/* Waits until there is something to poll for, without the context. */
+int hotc_watcher_is_ready(const hotc_watcher *watcher, unsigned milliseconds);
+
+/* Compiles the last save once more, as after HOTC_ERROR_BUSY. */
+void hotc_watcher_retry(const hotc_watcher *watcher);
+
+/* Whether the last result came from saving the files again, unchanged, after an error. */
+int hotc_watcher_is_repeat(const hotc_watcher *watcher);
+
+/* Whether a script calls hotc_reload_point(). */
+int hotc_has_reload_point(const hotc_context *context);
+
+/* ---- Faults ---- */
+
+typedef enum hotc_cause {
+    HOTC_CAUSE_NULL_POINTER,
+    HOTC_CAUSE_BAD_ADDRESS,
+    HOTC_CAUSE_STACK_OVERFLOW,
+    HOTC_CAUSE_DIVISION,
+    HOTC_CAUSE_FLOATING_POINT,
+    HOTC_CAUSE_TRAP,
+    HOTC_CAUSE_ABORT,
+    HOTC_CAUSE_ASSERTION,
+    HOTC_CAUSE_EXIT,
+    HOTC_CAUSE_REMOVED_FUNCTION,
+    HOTC_CAUSE_INTERRUPTED
+} hotc_cause;
+
+/* One line of a backtrace. The count is above 1 if the function had called itself from there. */
+typedef struct hotc_call {
+    const char *function;
+    hotc_place place;
+    size_t count;
+} hotc_call;
+
+/* How a script crashed. A report of HOTC_ERROR_FAULT has this. What does not apply is zero. */
+typedef struct hotc_fault {
+    hotc_cause cause;
+    const void *address; /* The bad one, where it is known. */
+    int exit_status;
+    const char *detail;     /* The assertion's expression, or the removed function's name. */
+    const hotc_call *calls; /* Innermost first. */
+    size_t call_count;
+    size_t omitted; /* How many outer calls a long backtrace leaves out. */
+} hotc_fault;
+
+/* Calls `work`, which may call any scripts, and fails with HOTC_ERROR_FAULT if one crashes, aborts
+   or exits. No frame of the host is skipped: the call that crashed returns zero, and `work` goes on
+   to its end. Guards nest. No longjmp or exception may leave `work`.
+
+   The first guard installs handlers for SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP. They pass on
+   whatever is not a script's fault to the handlers that were there. */
+typedef void (*hotc_work)(void *user);
+hotc_status hotc_guard(hotc_work work, void *user, hotc_report **report);
+
+/* Lets one thread stop the guarded calls of others, and is for any number of threads at once. The
+   first one installs a handler for SIGURG. hotc_interrupt stops the calls that are in the
+   interrupter's guard now, as soon as they are in script code, and says whether there were any. */
+typedef struct hotc_interrupter hotc_interrupter;
+hotc_interrupter *hotc_interrupter_new(void);
+void hotc_interrupter_free(hotc_interrupter *interrupter);
+hotc_status hotc_interrupter_guard(const hotc_interrupter *interrupter, hotc_work work, void *user,
+                                   hotc_report **report);
+int hotc_interrupt(const hotc_interrupter *interrupter);
+
+/* The report is good for the call. Each of these two takes only the first hook in a process. */
+typedef void (*hotc_crash_hook)(void *user, const hotc_report *report);
+
+/* Keeps the process alive when a reloadable script crashes outside any guard. The supervisor runs on
+   the crashed thread as ordinary code, and is to return once the script has been reloaded. The
+   thread then goes on from its last hotc_reload_point(). With none, main or the thread's function is
+   called again, and any other call returns zero. */
+void hotc_supervise(hotc_crash_hook supervisor, void *user);
+
+/* Has `hook` called, in a signal handler, when a crash is about to end the process. Making its report
+   takes malloc, so a crash inside malloc may hang. */
+void hotc_on_crash(hotc_crash_hook hook, void *user);
 
 #ifdef __cplusplus
 }

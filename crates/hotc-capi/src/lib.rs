@@ -9,10 +9,14 @@
 mod boundary;
 mod compile;
 mod context;
+mod fault;
 mod jitc;
 mod libtcc;
+mod migration;
 mod options;
+mod reload;
 mod report;
+mod watch;
 
 use std::ffi::c_char;
 

@@ -2,10 +2,13 @@
 
 use std::ffi::{c_char, c_uint};
 use std::mem::MaybeUninit;
+use std::ptr;
 
-use hotc::{ErrorKind, Result};
+use hotc::{Error, ErrorKind, Reload, Result};
 
 use crate::boundary::{Owned, Pool, contained};
+use crate::fault::Fault;
+use crate::reload::Summary;
 
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +71,8 @@ pub struct Report {
     text: *const c_char,
     diagnostics: *const Diagnostic,
     diagnostic_count: usize,
+    summary: *const Summary,
+    fault: *const Fault,
 }
 
 /// Where the caller wants a report, if anywhere.
@@ -83,16 +88,37 @@ pub fn value<T>(
     slot: ReportSlot,
     work: impl FnOnce() -> Result<(T, Warnings)>,
 ) -> Result<T, Status> {
-    let result = contained(work);
-    let (status, diagnostics) = match &result {
-        Ok((_, warnings)) => (Status::Ok, &warnings[..]),
-        Err(error) => (Status::of(error.kind()), error.diagnostics()),
+    run(slot, work, |(_, warnings)| {
+        (!warnings.is_empty()).then(|| Owned::new(|pool| Report::new(pool, Status::Ok, warnings)))
+    })
+    .map(|(value, _)| value)
+}
+
+/// The same for work that may have reloaded, which is then always reported.
+pub fn reload(slot: ReportSlot, work: impl FnOnce() -> Result<Option<Reload>>) -> Status {
+    let describe = |reload: &Reload| {
+        Owned::new(|pool| Report {
+            summary: pool.list([reload], Summary::new).0,
+            ..Report::new(pool, Status::Ok, &reload.warnings)
+        })
     };
+    run(slot, work, |reload| reload.as_ref().map(describe)).err().unwrap_or(Status::Ok)
+}
+
+fn run<T>(
+    slot: ReportSlot,
+    work: impl FnOnce() -> Result<T>,
+    describe: impl FnOnce(&T) -> Option<Box<Owned<Report>>>,
+) -> Result<T, Status> {
+    let result = contained(work);
     if let Some(slot) = slot {
-        let report = || contained(|| Ok(Owned::new(|pool| Report::new(pool, status, diagnostics))));
-        slot.write((!diagnostics.is_empty()).then(report).and_then(Result::ok));
+        let report = contained(|| match &result {
+            Ok(value) => Ok(describe(value)),
+            Err(error) => Ok(Some(Report::of_error(error))),
+        });
+        slot.write(report.ok().flatten());
     }
-    result.map(|(value, _)| value).map_err(|_| status)
+    result.map_err(|error| Status::of(error.kind()))
 }
 
 /// The same for work that gives only warnings.
@@ -134,9 +160,17 @@ impl Status {
 }
 
 impl Report {
+    pub fn of_error(error: &Error) -> Box<Owned<Self>> {
+        Owned::new(|pool| Self {
+            fault: pool.list(error.fault(), Fault::new).0,
+            ..Self::new(pool, Status::of(error.kind()), error.diagnostics())
+        })
+    }
+
     fn new(pool: &mut Pool, status: Status, all: &[hotc::Diagnostic]) -> Self {
         let (diagnostics, diagnostic_count) = pool.list(all, Diagnostic::new);
-        Self { status, text: pool.string(render(all)), diagnostics, diagnostic_count }
+        let (text, summary, fault) = (pool.string(render(all)), ptr::null(), ptr::null());
+        Self { status, text, diagnostics, diagnostic_count, summary, fault }
     }
 }
 

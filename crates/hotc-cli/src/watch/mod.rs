@@ -106,6 +106,6 @@ impl Session {
             self.watcher.retry();
         }
         let known_since = earlier.filter(|_| is_known).map(|(_, time)| time);
-        self.obstacle = Some((error, known_since.unwrap_or_else(Instant::now)));
+        self.obstacle = Some((error, offered_at.or(known_since).unwrap_or_else(Instant::now)));
     }
 }

@@ -135,6 +135,30 @@ fn with_no_reload_point_it_offers_a_restart() {
 }
 
 #[test]
+fn a_refused_edit_offers_a_restart_too() {
+    let text = r#"#include <hotc/reload.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        struct { int count; } state;
+        int main(void) {
+            fprintf(stderr, "size %zu\n", sizeof state);
+            for (;; state.count++) hotc_reload_point(), usleep(1000);
+        }"#;
+    let mut session = Session::start(text, &[]);
+    session.expect("size 4");
+    session.edit(&[NEW_FIELD]);
+    session.expect("hotc: the running program cannot take this edit");
+    session.expect("save again");
+    // A save that follows the offer at once is no answer, and gets the offer again.
+    session.edit(&[]);
+    while session.expect("hotc: ") != "restarting" {
+        session.expect("save again");
+        session.edit(&[]);
+    }
+    session.expect("size 16");
+}
+
+#[test]
 fn a_crashed_program_goes_on_after_the_fix() {
     for has_point in [true, false] {
         let mut session = counter(has_point);

@@ -23,7 +23,6 @@ pub struct Fault {
 
 /// What stopped a script. It displays as a short phrase.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cause {
     /// It read, wrote or called through a null pointer.
     NullPointer,

@@ -25,7 +25,6 @@ pub struct Reload {
 
 /// What became of a function, a variable or a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Change {
     /// The function has its new body, at its old address.
     Replaced,

@@ -200,11 +200,15 @@ impl Subject {
 }
 
 impl Mailbox {
-    /// Returns what it replaces.
-    fn put(&self, delivery: Option<Delivery>) -> Option<Delivery> {
-        let replaced = std::mem::replace(&mut *self.lock(), delivery);
+    fn put(&self, mut delivery: Option<Delivery>) {
+        let mut place = self.lock();
+        if let (Some(new), Some(untaken)) = (&mut delivery, &*place) {
+            new.is_same &= untaken.is_same;
+        }
+        let _replaced = std::mem::replace(&mut *place, delivery);
+        // The host does not wait while that is freed.
+        drop(place);
         self.has_delivery.notify_all();
-        replaced
     }
 
     fn wait(&self, timeout: Duration) -> MutexGuard<'_, Option<Delivery>> {

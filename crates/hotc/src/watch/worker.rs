@@ -36,6 +36,8 @@ pub struct Worker {
     mailbox: Arc<Mailbox>,
     /// What the last compilation read, which is more than the program did if it failed.
     attempted: Readings,
+    /// The same for the last one that was delivered.
+    answered: Readings,
     /// The earliest time for the next compilation, if one is needed.
     due: Option<Instant>,
     /// The files that are in the middle of a save, each with the time until which to wait for it.
@@ -52,6 +54,7 @@ impl Worker {
             paths: Paths::new(move |event| _ = messages.send(Message::Event(event)))?,
             mailbox,
             attempted: Readings::new(),
+            answered: Readings::new(),
             due: Some(Instant::now()),
             unsettled: HashMap::new(),
             saved_at: None,
@@ -78,7 +81,7 @@ impl Worker {
                 Ok(Message::Event(event)) => self.notice(event),
                 Ok(Message::Follow(subject)) => {
                     self.subject = *subject;
-                    self.attempted.clear();
+                    (self.attempted, self.answered) = Default::default();
                     self.mailbox.put(None);
                     self.due.get_or_insert_with(Instant::now);
                 }
@@ -90,6 +93,7 @@ impl Worker {
                 Err(RecvTimeoutError::Timeout) if start.is_some() => finished = self.compile(),
                 Err(RecvTimeoutError::Timeout) => {
                     (self.saved_at, self.may_patch) = (None, true);
+                    self.answered = self.attempted.clone();
                     self.mailbox.put(finished.take());
                 }
             }
@@ -135,7 +139,7 @@ impl Worker {
     fn compile(&mut self) -> Option<Delivery> {
         self.due = None;
         let awaited = std::mem::take(&mut self.unsettled);
-        let is_same = !self.attempted.is_empty() && Survey::default().are_current(&self.attempted);
+        let is_same = !self.answered.is_empty() && Survey::default().are_current(&self.answered);
         let mut attempted = Readings::new();
         let result = self.watch().and_then(|()| {
             let Subject { snapshot, options, .. } = &self.subject;
