@@ -37,7 +37,8 @@ typedef enum hotc_status {
     HOTC_ERROR_LINK,         /* A symbol is missing or defined twice, or a library is unusable. */
     HOTC_ERROR_REFUSED,      /* A reload could not carry the program's state over. */
     HOTC_ERROR_BUSY,         /* Script code did not stop for a reload in time. Try again. */
-    HOTC_ERROR_NOT_FOUND,    /* The context has nothing by that name, or not of that type. */
+    HOTC_ERROR_NOT_FOUND,    /* The context has nothing by that name. */
+    HOTC_ERROR_MISMATCH,     /* See hotc_get_checked. */
     HOTC_ERROR_WATCH,        /* The system cannot watch the sources. */
     HOTC_ERROR_FAULT,        /* A guarded call crashed, or was interrupted. */
     HOTC_ERROR_USAGE,        /* An argument makes no sense. */
@@ -126,6 +127,16 @@ void hotc_options_system_headers(hotc_options *options, int are_used);
    takes hotc_add_library with "c" and "m". It is no sandbox. */
 void hotc_options_process_symbols(hotc_options *options, int are_visible);
 
+/* With 1, as with -g: gdb can stop at the scripts' lines, step, and print their variables. */
+void hotc_options_debug_info(hotc_options *options, int has_debug_info);
+
+/* With 1, perf finds the names of the scripts' functions, in /tmp/perf-PID.map. */
+void hotc_options_perf_map(hotc_options *options, int has_perf_map);
+
+/* With 0, the host's exceptions and backtraces need not pass through script frames, which spares
+   making unwind tables. */
+void hotc_options_host_unwinds(hotc_options *options, int host_unwinds);
+
 /* Fails the compilation of a source before it takes more memory than this, by hotc's reckoning. */
 void hotc_options_memory_limit(hotc_options *options, size_t bytes);
 
@@ -205,6 +216,10 @@ hotc_status hotc_compile_unlinked(hotc_context *context, const hotc_source *sour
                                   hotc_report **report);
 hotc_status hotc_link(hotc_context *context, hotc_report **report);
 
+/* Removes the source that was compiled under that name, after its destructors and exit handlers.
+   It is refused if the rest of the program still needs it, or the context is not reloadable. */
+hotc_status hotc_unload(hotc_context *context, const char *name, hotc_report **report);
+
 /* Compiles each source by itself for its diagnostics alone. The options may be null. */
 hotc_status hotc_check(const hotc_options *options, const hotc_source *sources, size_t count,
                        hotc_report **report);
@@ -219,6 +234,91 @@ typedef enum hotc_stage {
 char *hotc_emit(const hotc_options *options, const hotc_source *source, hotc_stage stage,
                 hotc_report **report);
 
+/* ---- Reflection ---- */
+
+typedef enum hotc_type_kind {
+    HOTC_TYPE_VOID,
+    HOTC_TYPE_BOOL,
+    HOTC_TYPE_SIGNED,      /* An integer of some size. char is one. */
+    HOTC_TYPE_UNSIGNED,
+    HOTC_TYPE_FLOAT,       /* float, double or _Float128, by its size. */
+    HOTC_TYPE_LONG_DOUBLE,
+    HOTC_TYPE_ENUM,        /* It has enumerators, and is stored as its target. */
+    HOTC_TYPE_POINTER,     /* It points to its target. */
+    HOTC_TYPE_ARRAY,       /* `length` of its target. Complex numbers and vectors are too. */
+    HOTC_TYPE_FUNCTION,    /* It takes parameters, and returns its target. */
+    HOTC_TYPE_STRUCT,
+    HOTC_TYPE_UNION,
+    HOTC_TYPE_OPAQUE       /* A struct or a union that the file does not define. */
+} hotc_type_kind;
+
+typedef struct hotc_type hotc_type;
+
+typedef struct hotc_field {
+    const char *name; /* Empty for an anonymous struct or union. */
+    const hotc_type *type;
+    size_t offset;
+    unsigned first_bit; /* Of a bit-field, from the lowest of the byte at the offset. */
+    unsigned bit_count; /* Zero for any other field. */
+} hotc_field;
+
+typedef struct hotc_enumerator {
+    const char *name;
+    long value; /* Cast it if the enum's target is unsigned. */
+} hotc_enumerator;
+
+/* What does not apply to its kind is null or zero. */
+struct hotc_type {
+    hotc_type_kind kind;
+    const char *spelling;
+    size_t size;
+    size_t align;
+    const hotc_type *target;
+    size_t length;
+    const hotc_field *fields;
+    size_t field_count;
+    const hotc_enumerator *enumerators;
+    size_t enumerator_count;
+    const hotc_type *const *parameters;
+    size_t parameter_count;
+    int is_variadic;
+};
+
+typedef enum hotc_symbol_kind {
+    HOTC_SYMBOL_FUNCTION,
+    HOTC_SYMBOL_VARIABLE,
+    HOTC_SYMBOL_THREAD_LOCAL
+} hotc_symbol_kind;
+
+typedef struct hotc_symbol {
+    const char *name; /* That of a static local is "function.name". */
+    hotc_symbol_kind kind;
+    const hotc_type *type;
+    void *address; /* Good until the next reload. Getting it has run no constructor. */
+    int is_static;
+    int is_const;
+    hotc_place place;
+} hotc_symbol;
+
+/* The program as it was when asked. It owns all that it leads to, and does not need the context. */
+typedef struct hotc_reflection {
+    const hotc_symbol *symbols;
+    size_t symbol_count;
+    const hotc_type *const *types;
+    size_t type_count;
+} hotc_reflection;
+
+/* All that the scripts define, static or not, and the structs, unions and enums that they use. */
+hotc_reflection *hotc_reflect(const hotc_context *context);
+
+/* Just one symbol, or one type, named as in C. Null if there is none. */
+hotc_reflection *hotc_reflect_symbol(const hotc_context *context, const char *name,
+                                     hotc_report **report);
+hotc_reflection *hotc_reflect_type(const hotc_context *context, const char *name,
+                                   hotc_report **report);
+
+void hotc_reflection_free(hotc_reflection *reflection);
+
 /* ---- Calling ---- */
 
 /* A function that a script defines and that is not static, or null. The pointer is good until the
@@ -227,6 +327,11 @@ hotc_function hotc_get_function(hotc_context *context, const char *name, hotc_re
 
 /* The same for a variable. A thread-local one is the calling thread's copy. */
 void *hotc_get_variable(hotc_context *context, const char *name, hotc_report **report);
+
+/* Either of them, if its type has this spelling, blanks aside: "int (int, int)". That is how
+   hotc_type spells it, with no qualifiers, and no typedefs for numbers or pointers. */
+void *hotc_get_checked(hotc_context *context, const char *name, const char *spelling,
+                       hotc_report **report);
 
 /* Runs the constructors that have not run yet, as every look-up does. */
 void hotc_run_constructors(hotc_context *context);

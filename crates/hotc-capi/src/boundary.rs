@@ -86,7 +86,8 @@ impl Pool {
         self.array(items)
     }
 
-    fn array<T: 'static>(&mut self, items: Vec<T>) -> (*const T, usize) {
+    /// The items stay where they are.
+    pub fn array<T: 'static>(&mut self, items: Vec<T>) -> (*const T, usize) {
         let array = (if items.is_empty() { ptr::null() } else { items.as_ptr() }, items.len());
         self.0.push(Box::new(items));
         array

@@ -94,6 +94,11 @@ extern "C" fn hotc_link(context: Option<&mut Context>, report: ReportSlot) -> St
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn hotc_unload(context: Option<&mut Context>, name: Text, report: ReportSlot) -> Status {
+    report::plain(report, || required(context)?.inner.unload(name.path()?))
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn hotc_check(
     options: Option<&Options>,
     sources: *const Source,

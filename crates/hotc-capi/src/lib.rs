@@ -14,6 +14,7 @@ mod jitc;
 mod libtcc;
 mod migration;
 mod options;
+mod reflect;
 mod reload;
 mod report;
 mod watch;

@@ -96,6 +96,21 @@ extern "C" fn hotc_options_process_symbols(options: Option<&mut Options>, are_vi
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn hotc_options_debug_info(options: Option<&mut Options>, has_debug_info: c_int) {
+    apply(options, |options| Ok(options.debug_info(has_debug_info != 0)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hotc_options_perf_map(options: Option<&mut Options>, has_perf_map: c_int) {
+    apply(options, |options| Ok(options.perf_map(has_perf_map != 0)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hotc_options_host_unwinds(options: Option<&mut Options>, host_unwinds: c_int) {
+    apply(options, |options| Ok(options.host_unwinds(host_unwinds != 0)));
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn hotc_options_memory_limit(options: Option<&mut Options>, bytes: usize) {
     apply(options, |options| Ok(options.memory_limit(bytes)));
 }

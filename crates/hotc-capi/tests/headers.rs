@@ -112,8 +112,9 @@ fn the_headers_declare_what_the_library_defines() {
                 writeln!(c, "EQUAL({name}, {value})").unwrap();
             }
         } else if !name.ends_with("<T>") {
-            let fields =
-                items(body).map(|it| it.trim_start_matches("pub ").split_once(": ").unwrap());
+            let fields = items(body).map(|it| {
+                it.trim_start_matches("pub ").trim_start_matches("r#").split_once(": ").unwrap()
+            });
             let (theirs, ours) = (c_type(name), format!("struct rust_{name}"));
             let fields: Vec<_> = fields.map(|(field, ty)| (field, c_type(ty))).collect();
             let members: String =

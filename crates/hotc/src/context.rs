@@ -34,6 +34,8 @@ pub struct Context {
     pub(crate) ledger: Ledger,
     /// What the last sources read, if they did not join the program.
     pub(crate) rejected: Readings,
+    /// What stands in for unloaded modules, once there are any.
+    pub(crate) empty: Option<Object>,
     /// That of the sources that were compiled last.
     origin: Option<Arc<Origin>>,
 }
@@ -76,6 +78,7 @@ impl Context {
             program,
             ledger: Ledger::default(),
             rejected: Readings::new(),
+            empty: None,
             origin: None,
             options,
         }

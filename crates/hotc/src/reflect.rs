@@ -280,6 +280,12 @@ impl Type {
         matches!(self.ty.kind, Kind::Function { is_variadic: true, .. })
     }
 
+    /// A key for walking types that lead back to themselves. Two keys are equal only if all that the
+    /// types point to is the same too, which `==` does not say of types from different files.
+    pub fn identity(&self) -> impl std::hash::Hash + Eq + use<> {
+        (self.ty.clone(), Arc::as_ptr(&self.schema).addr())
+    }
+
     fn beside(&self, ty: &types::Type) -> Self {
         Self::new(ty, &self.schema)
     }

@@ -1,7 +1,6 @@
 //! Takes a module out of a program. To the rest of the program that is a reload to an empty file.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use crate::compile::{self, FileSystem, Object};
 use crate::error::{Error, ErrorKind, Result, catch_panic, unplaced};
@@ -39,11 +38,11 @@ impl Context {
         let module = module.ok_or_else(|| Error::message(ErrorKind::NotFound, missing()))?;
         self.check_unused(module)?;
 
-        let Self { program, ledger, options, .. } = self;
+        let Self { program, ledger, options, empty, .. } = self;
         // SAFETY: only a program that was started has handlers, and its starter vouched for them.
         unsafe { program.stop(module) };
         let result = catch_panic(|| {
-            reload::replace(program, ledger, options, vec![(module, empty_object()?)], false)
+            reload::replace(program, ledger, options, vec![(module, empty_object(empty)?)], false)
         });
         if result.is_err() && program.is_started() {
             // SAFETY: the same.
@@ -72,13 +71,12 @@ impl Context {
 }
 
 /// What takes the place of every module that is unloaded.
-fn empty_object() -> Result<Object> {
-    static EMPTY: OnceLock<Result<Object>> = OnceLock::new();
-    let compile = || {
-        let (mut options, source) = (Options::new(), Source::text("", ""));
-        options.reloadable(false).system_headers(false);
-        let jobs = [(&source, FileSystem::new(&options))];
-        Ok(compile::compile_all(&options, &jobs)?.0.remove(0))
-    };
-    EMPTY.get_or_init(compile).clone()
+fn empty_object(kept: &mut Option<Object>) -> Result<Object> {
+    if let Some(object) = kept {
+        return Ok(object.clone());
+    }
+    let (mut options, source) = (Options::new(), Source::text("", ""));
+    options.reloadable(false).system_headers(false);
+    let jobs = [(&source, FileSystem::new(&options))];
+    Ok(kept.insert(compile::compile_all(&options, &jobs)?.0.remove(0)).clone())
 }

@@ -117,6 +117,8 @@ static void steps(void) {
     CHECK(hotc_compile_unlinked(context, sources, 1, NULL) == HOTC_OK);
     CHECK(hotc_compile_unlinked(context, sources + 1, 1, NULL) == HOTC_OK);
     CHECK(hotc_link(context, NULL) == HOTC_OK && call(context, "f") == 111);
+    CHECK(failed(hotc_unload(context, "g.c", &report), HOTC_ERROR_REFUSED, "'g'"));
+    CHECK(hotc_unload(context, "a.c", NULL) == HOTC_OK && !hotc_get_function(context, "f", NULL));
     hotc_free(context);
 
     char *listing = hotc_emit(NULL, sources, HOTC_STAGE_ASSEMBLY, NULL);

@@ -136,6 +136,7 @@ fn an_object_calls_the_newest_code_and_keeps_what_it_uses() {
     assert_eq!(call(&mut context, "f"), 21);
     let result = context.reload_str(NAME, "int step(void) { return 30; }");
     assert_error(result, ErrorKind::Refused, &["an object file has the address of 'n'"]);
+    assert_error(context.unload(NAME), ErrorKind::Refused, &["an object file"]);
     assert_eq!(call(&mut context, "f"), 21);
 }
 
