@@ -24,10 +24,12 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Refused`] if the context is not reloadable, or another source uses one of its
-    /// names. It is also refused, or [busy](ErrorKind::Busy), where a reload that removes all its
+    /// [`ErrorKind::Refused`] if the context is not reloadable, if another source uses one of its
+    /// names, or if it has a handler for `fork` or `quick_exit`. Nothing has changed then.
+    ///
+    /// It is also refused, or [busy](ErrorKind::Busy), where a reload that removes all its
     /// definitions would be: if the program still points into it, for one. That shows only after
-    /// the destructors, so its constructors then run again.
+    /// its destructors and `atexit` handlers have run, so its constructors then run again.
     pub fn unload(&mut self, name: impl AsRef<Path>) -> Result<()> {
         self.options.require_reloadable()?;
         let name = name.as_ref();
@@ -52,6 +54,10 @@ impl Context {
     }
 
     fn check_unused(&self, module: usize) -> Result<()> {
+        if let Some(name) = self.program.lasting_handler(module) {
+            let message = format!("cannot unload: '{name}' is a handler for fork or quick_exit");
+            return Err(Error::message(ErrorKind::Refused, message));
+        }
         let modules = &self.program.modules;
         let others = modules.iter().enumerate().filter(|&(index, _)| index != module);
         for user in others.flat_map(|(_, linked)| linked.parts()) {
@@ -61,7 +67,10 @@ impl Context {
                 if definition.is_some_and(|it| modules[module].bindings[it.symbol] == *binding) {
                     let message = format!("cannot unload: this file uses '{name}'");
                     let mut error = user.object.report_on(Severity::Error, id, message);
-                    error.notes.push(unplaced(Severity::Help, "unload this file first"));
+                    error.notes.push(unplaced(
+                        Severity::Help,
+                        "unload this file first, or reload it without that",
+                    ));
                     return Err(Error::new(ErrorKind::Refused, vec![error]));
                 }
             }

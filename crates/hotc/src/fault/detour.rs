@@ -19,7 +19,14 @@ struct Return {
     slot: usize,
     pc: usize,
     /// What to report on arrival, if nothing has been reported by then.
-    cause: fn() -> Cause,
+    reason: Reason,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reason {
+    Interruption,
+    StackOverflow,
+    Access(Option<usize>),
 }
 
 static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -32,27 +39,35 @@ pub fn has_detours() -> bool {
 }
 
 /// Makes a detour of the return to script code from the foreign code at `from`, or else from the
-/// code that is running. It does nothing if there is no such return, and allocates nothing.
-pub fn divert(from: Option<&Registers>, cause: fn() -> Cause) {
+/// code that is running. False if there is no such return. It allocates nothing.
+pub fn divert(from: Option<&Registers>, reason: Reason) -> bool {
     // One that `longjmp` has passed over is void.
     let is_ahead =
         |it: Return| from.is_none_or(|from| from.sp <= it.slot) && holds(it.slot, entrance());
     if with_current(|detour| detour.0.get()).is_some_and(is_ahead) {
-        return;
+        return true;
     }
-    let Some((site, _)) = Site::above(from) else { return };
+    let Some((site, _)) = Site::above(from) else { return false };
     let (slot, pc) = (site.registers.sp - WORD, site.registers.pc);
     let is_covered = match Guard::innermost() {
         Some(guard) => guard.covers(&site),
         None => site.live.is_reloadable && os::Thread::current().stack().contains(&slot),
     };
-    if is_covered && holds(slot, pc) {
-        if with_current(|detour| detour.0.replace(Some(Return { slot, pc, cause }))).is_none() {
+    let is_possible = is_covered && holds(slot, pc);
+    if is_possible {
+        if with_current(|detour| detour.0.replace(Some(Return { slot, pc, reason }))).is_none() {
             COUNT.fetch_add(1, SeqCst);
         }
         // SAFETY: this is a return address on this thread's stack.
         unsafe { os::write_word(slot, entrance()) };
     }
+    is_possible
+}
+
+/// The return address that `pc` stands for.
+pub fn true_return(pc: usize) -> usize {
+    let replaced = (pc == entrance()).then(|| with_current(|detour| detour.0.get()));
+    replaced.flatten().map_or(pc, |it| it.pc)
 }
 
 impl Detour {
@@ -82,8 +97,13 @@ os::with_caller!(arrive => arrive_from);
 extern "C" fn arrive_from(caller: &Registers) -> ! {
     let landing = || {
         let _blocked = SignalMask::block_asynchronous();
-        let Return { pc, cause, .. } = with_current(|detour| detour.0.get())?;
-        let landing = super::recover(cause(), Site::at(Registers { pc, ..*caller })?);
+        let Return { pc, reason, .. } = with_current(|detour| detour.0.get())?;
+        let cause = match reason {
+            Reason::Interruption => Cause::Interrupted,
+            Reason::StackOverflow => Cause::StackOverflow,
+            Reason::Access(address) => super::blame::cause_of_access(address),
+        };
+        let landing = super::recover(cause, Site::at(Registers { pc, ..*caller })?);
         // Recovery may have made the next one.
         with_current(|detour| {
             if detour.0.get().is_some_and(|it| it.slot < caller.sp) {

@@ -7,12 +7,12 @@ use std::cell::OnceCell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::compiler_fence;
 
-use super::detour::{self, Detour};
+use super::detour::{self, Detour, Reason};
 use super::interrupt::Interruption;
 use super::report::Cause;
 use super::site::Site;
 use crate::error::{Error, Result};
-use crate::os::{self, Registers, SignalStack, Thread, address_of, pointer_to};
+use crate::os::{self, FloatMode, Registers, SignalStack, Stopped, Thread, address_of, pointer_to};
 
 /// The record of a guarded call. It lies on the stack, above all the frames that it guards.
 pub struct Guard {
@@ -20,6 +20,8 @@ pub struct Guard {
     outer: usize,
     /// The first one counts.
     fault: OnceCell<Box<Error>>,
+    /// A script that is cut short cannot put it back.
+    pub float_mode: FloatMode,
     pub detour: Detour,
     pub interruption: Interruption,
 }
@@ -60,6 +62,7 @@ impl Guard {
             thread,
             outer: thread.guard.load(Relaxed),
             fault: OnceCell::new(),
+            float_mode: FloatMode::current(),
             detour: Detour::default(),
             interruption: Interruption::default(),
         };
@@ -97,8 +100,33 @@ impl Guard {
             exit
         };
         let caller = exit.take();
-        detour::divert(Some(&caller), || Cause::Interrupted);
+        self.float_mode.restore();
+        // SAFETY: the frame was found on this thread's stack.
+        let stopped = unsafe { Stopped::behind(&caller) };
+        // If it was the script's own signal handler, what that has stopped must not go on.
+        let is_settled = stopped.is_some_and(|mut stopped| {
+            os::catch_faults_again();
+            self.stop(&mut stopped)
+        });
+        if !is_settled {
+            detour::divert(Some(&caller), Reason::Interruption);
+        }
         Some(caller)
+    }
+
+    /// Ends the script code that a signal has stopped. False if that is no such code.
+    pub fn stop(&self, stopped: &mut Stopped) -> bool {
+        let registers = stopped.registers();
+        let Some(site) = Site::at(registers) else { return false };
+        // The linker's stubs and thunks are in no unit, and are soon over.
+        if site.live.unit_at(registers.pc).is_some()
+            && let Some(landing) =
+                self.recover(Cause::Interrupted, Site { is_interrupted: true, ..site })
+        {
+            stopped.land(&landing);
+            stopped.set_float_mode(self.float_mode);
+        }
+        true
     }
 
     /// Whether the frame is sure to end before this guard does.

@@ -9,10 +9,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::detour;
+use super::detour::{self, Reason};
 use super::guard::Guard;
-use super::report::Cause;
-use super::site::Site;
 use crate::error::Result;
 use crate::live;
 use crate::os::{self, Signal, Timer, address_of, pointer_to};
@@ -124,24 +122,12 @@ fn on_signal(signal: &mut Signal) {
     waits.set(if signal.is_in_wait() { waits.get().saturating_add(1) } else { 0 });
     if let Some(_held) = os::hold_unwind_tables()
         && live::is_index_readable()
+        && !guard.stop(&mut signal.stopped)
+        && !os::may_be_unwinding(&signal.registers())
     {
-        stop(guard, signal);
+        detour::divert(None, Reason::Interruption);
     }
     if let Some(timer) = interruption.timer.get_or_init(Timer::new) {
         timer.start(RETRY * 2_u32.saturating_pow(waits.get()));
-    }
-}
-
-fn stop(guard: &Guard, signal: &mut Signal) {
-    let registers = signal.registers();
-    match Site::at(registers) {
-        // The linker's stubs and thunks are in no unit, and are soon over.
-        Some(site) if site.live.unit_at(registers.pc).is_none() => {}
-        Some(site) => {
-            let landing = guard.recover(Cause::Interrupted, Site { is_interrupted: true, ..site });
-            landing.inspect(|landing| signal.land(landing));
-        }
-        None if os::may_be_unwinding(&registers) => {}
-        None => detour::divert(None, || Cause::Interrupted),
     }
 }

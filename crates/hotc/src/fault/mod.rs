@@ -29,6 +29,7 @@ pub use supervise::{point_hook, supervise};
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::os::{self, Registers, Signal};
+use detour::Reason;
 use guard::Guard;
 use site::Site;
 
@@ -42,13 +43,21 @@ fn on_signal(signal: &mut Signal) {
     let is_wanted = signal.is_fault() && can_recover();
     let blamed = is_wanted.then(|| blame::script_fault(signal)).flatten();
     if let Some(landing) = blamed.and_then(|(cause, site)| recover(cause, site)) {
-        return signal.land(&landing);
+        Guard::innermost().inspect(|guard| signal.stopped.set_float_mode(guard.float_mode));
+        return signal.stopped.land(&landing);
+    }
+    // The function that is printing holds a lock, so it takes the string for empty and finishes.
+    if is_wanted
+        && let Some(printer) = blame::printer_of_bad_string(signal)
+        && detour::divert(Some(&printer), Reason::Access(signal.address()))
+    {
+        return signal.stopped.land(&printer);
     }
     if signal.address().is_some_and(os::open_stack_reserve) {
         // The next guarded call closes it again.
         os::Thread::current().is_prepared.store(false, Relaxed);
         if is_wanted && !os::may_be_unwinding(&signal.registers()) {
-            detour::divert(None, || Cause::StackOverflow);
+            detour::divert(None, Reason::StackOverflow);
         }
         return;
     }

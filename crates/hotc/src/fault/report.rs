@@ -41,7 +41,7 @@ pub enum Cause {
     Abort,
     /// An `assert` of this expression failed.
     Assertion(String),
-    /// It called `exit`, `_Exit`, `_exit` or `quick_exit` with this status.
+    /// It called `exit`, `_Exit`, `_exit`, `quick_exit`, `thrd_exit` or `pthread_exit` with this status.
     Exit(i32),
     /// This function was called through a pointer after a reload had removed it.
     RemovedFunction(String),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::detour;
 use super::report::Trace;
 use crate::live::{self, Live, Step, Walk};
 use crate::os::{self, Crossing, Entry, Registers, StackReader, Stop, Thread, WORD};
@@ -33,10 +34,11 @@ impl Site {
 
     /// The script frame that has called the foreign code at `from`, or else the code that is running.
     pub fn above(from: Option<&Registers>) -> Option<(Self, Crossing)> {
+        let is_script = |pc| live::program_at(detour::true_return(pc)).is_some();
         // SAFETY: these are this thread's own frames.
-        let crossing =
-            unsafe { os::cross_foreign_frames(from, &|pc| live::program_at(pc).is_some()) }?;
-        Some((Self::at(crossing.script)?, crossing))
+        let crossing = unsafe { os::cross_foreign_frames(from, &is_script) }?;
+        let pc = detour::true_return(crossing.script.pc);
+        Some((Self::at(Registers { pc, ..crossing.script })?, crossing))
     }
 
     /// Visits each frame from here to the exit. `None` if the stack is too damaged to find that.

@@ -13,6 +13,7 @@ type Start = extern "C" fn(*mut c_void) -> *mut c_void;
 unsafe extern "C" {
     fn __assert_fail(_: *const c_char, _: *const c_char, _: c_uint, _: *const c_char) -> !;
     safe fn quick_exit(status: c_int) -> !;
+    fn thrd_exit(status: c_int) -> !;
     fn thrd_create(thread: *mut c_void, start: Start, argument: *mut c_void) -> c_int;
 }
 
@@ -23,6 +24,8 @@ pub fn stand_in(name: &str) -> Option<usize> {
         "exit" => exit as *const (),
         "_exit" | "_Exit" => exit_at_once as *const (),
         "quick_exit" => exit_quickly as *const (),
+        "pthread_exit" => exit_posix_thread as *const (),
+        "thrd_exit" => exit_iso_thread as *const (),
         "pthread_create" => create_posix_thread as *const (),
         "thrd_create" => create_iso_thread as *const (),
         _ => return os::disguised(name),
@@ -34,6 +37,16 @@ with_caller!(fail_assertion => fail_assertion_from);
 with_caller!(exit => exit_from);
 with_caller!(exit_at_once => exit_at_once_from);
 with_caller!(exit_quickly => exit_quickly_from);
+
+with_caller!(exit_guarded_thread => exit_guarded_thread_from);
+os::jump_unless!(exit_posix_thread => libc::pthread_exit, is_guarded => exit_guarded_thread);
+os::jump_unless!(exit_iso_thread => thrd_exit, is_guarded => exit_guarded_thread);
+
+/// The thread is the host's.
+extern "C" fn exit_guarded_thread_from(caller: &Registers, status: c_int) -> ! {
+    raise(caller, || Cause::Exit(status));
+    std::process::abort()
+}
 
 extern "C" fn abort_from(caller: &Registers) -> ! {
     raise(caller, || Cause::Abort);
@@ -72,10 +85,14 @@ extern "C" fn exit_quickly_from(caller: &Registers, status: c_int) -> ! {
 }
 
 fn raise_exit(caller: &Registers, status: c_int) {
-    // The child of a `vfork` sees its parent's guard.
-    if Guard::innermost().is_some() && Thread::current().id() == os::thread_id() {
+    if is_guarded() {
         raise(caller, || Cause::Exit(status));
     }
+}
+
+extern "C" fn is_guarded() -> bool {
+    // The child of a `vfork` sees its parent's guard.
+    Guard::innermost().is_some() && Thread::current().id() == os::thread_id()
 }
 
 /// Returns only if nothing recovers from it.

@@ -265,6 +265,12 @@ impl Program {
         arguments
     }
 
+    /// The name of a function of the module that is a handler for `fork` or `quick_exit`.
+    pub fn lasting_handler(&self, module: usize) -> Option<&str> {
+        let mut functions = self.modules[module].functions();
+        Some(functions.find(|(_, home)| self.handlers.is_lasting_handler(home.address))?.0)
+    }
+
     /// Runs a module's exit handlers and destructors. The next start constructs it again.
     ///
     /// # Safety

@@ -1,9 +1,10 @@
 //! Finds the program that an address belongs to, among all the contexts of the process.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Once, PoisonError, RwLock};
 
 use super::Live;
+use crate::os;
 
 /// By the start of each one's arena.
 static PROGRAMS: RwLock<BTreeMap<usize, Arc<Live>>> = RwLock::new(BTreeMap::new());
@@ -13,6 +14,11 @@ pub struct Listing(pub Arc<Live>);
 
 impl Listing {
     pub fn new(live: Live) -> Self {
+        extern "C" fn lock() {
+            os::hold_for_fork(PROGRAMS.write());
+        }
+        static FIRST: Once = Once::new();
+        FIRST.call_once(|| os::before_fork(lock));
         let (start, live) = (live.door.code().start, Arc::new(live));
         PROGRAMS.write().unwrap_or_else(PoisonError::into_inner).insert(start, live.clone());
         Self(live)

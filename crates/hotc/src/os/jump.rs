@@ -180,3 +180,25 @@ macro_rules! thread_start {
     };
 }
 pub(crate) use thread_start;
+
+/// Defines `$name`, which has one argument. It jumps to `$usual`, or to `$other` if `$test()` says so.
+/// No frame remains, so `$usual` may unwind.
+macro_rules! jump_unless {
+    ($name:ident => $usual:path, $test:path => $other:path) => {
+        #[unsafe(naked)]
+        unsafe extern "C" fn $name() {
+            std::arch::naked_asm!(
+                "push rdi",
+                "call {test}",
+                "pop rdi",
+                "test al, al",
+                "jnz {other}",
+                "jmp [rip + {usual}@GOTPCREL]",
+                test = sym $test,
+                other = sym $other,
+                usual = sym $usual,
+            )
+        }
+    };
+}
+pub(crate) use jump_unless;

@@ -7,6 +7,7 @@ mod cpu;
 mod debugger;
 mod disguise;
 mod extent;
+mod fork;
 mod gate;
 mod jump;
 mod library;
@@ -17,6 +18,7 @@ mod reservation;
 mod signal;
 mod stack;
 mod stack_reserve;
+mod stopped;
 mod thread;
 mod thread_local;
 mod trap;
@@ -31,9 +33,10 @@ pub use cpu::{Feature, host_cpu, processor_has};
 pub use debugger::SymbolFile;
 pub use disguise::disguised;
 pub use extent::Extent;
+pub use fork::{before_fork, hold_for_fork};
 pub use gate::{Cell, Door, State, entry_at, park, pending_flag, removed_function, swap_context};
 pub use jump::{by_way_of, call_repeatably, coroutine_start, land, repeat};
-pub(crate) use jump::{false_return, thread_start};
+pub(crate) use jump::{false_return, jump_unless, thread_start};
 pub use library::{Libraries, Library};
 pub use library_files::LibraryFiles;
 pub use mappings::{Mappings, map_zeroed, unmap};
@@ -45,9 +48,12 @@ pub use stack::{
     read_word, stack_pointer, write_word,
 };
 pub use stack_reserve::{close_stack_reserve, open_stack_reserve};
+pub use stopped::{FloatMode, Stopped};
 pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
 pub use thread_local::{HeldCopies, ThreadLocal, thread_local_address};
-pub use trap::{NUDGE, Signal, SignalStack, Timer, catch, nudge, process_symbol, unblock};
+pub use trap::{
+    NUDGE, Signal, SignalStack, Timer, catch, catch_faults_again, nudge, process_symbol, unblock,
+};
 pub use unwind_table::{UnwindTable, has_shared_unwinder, hold_unwind_tables};
 
 pub const PAGE: usize = 4096;

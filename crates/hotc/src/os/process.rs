@@ -35,6 +35,8 @@ struct Owner {
     handle: usize,
     /// The exit handlers, in the order in which they were registered.
     exits: Mutex<Vec<Arc<ExitHandler>>>,
+    /// The handlers for `fork` and `quick_exit`, which cannot be taken back one by one.
+    lasting: Mutex<Vec<usize>>,
 }
 
 struct ExitHandler {
@@ -59,7 +61,8 @@ pub struct Invocation {
 
 impl Handlers {
     pub fn new() -> Self {
-        let mut owner = Box::new(Owner { handle: 0, exits: Mutex::default() });
+        let mut owner =
+            Box::new(Owner { handle: 0, exits: Mutex::default(), lasting: Mutex::default() });
         owner.handle = address_of(&raw const *owner);
         Self(owner)
     }
@@ -74,8 +77,8 @@ impl Handlers {
         let (function, count) = match name {
             "atexit" => (at_exit as *const (), 1),
             "on_exit" => (on_exit as *const (), 2),
-            "at_quick_exit" => (__cxa_at_quick_exit as *const (), 1),
-            "pthread_atfork" | "__pthread_atfork" => (__register_atfork as *const (), 3),
+            "at_quick_exit" => (at_quick_exit as *const (), 1),
+            "pthread_atfork" | "__pthread_atfork" => (at_fork as *const (), 3),
             _ => return None,
         };
         Some((address_of(function), count))
@@ -87,6 +90,10 @@ impl Handlers {
     pub unsafe fn add_destructor(&self, function: usize) {
         // SAFETY: as the caller promises.
         unsafe { at_exit(function, &self.0) };
+    }
+
+    pub fn is_lasting_handler(&self, function: usize) -> bool {
+        self.0.lasting.lock().unwrap_or_else(PoisonError::into_inner).contains(&function)
     }
 
     /// Runs the exit handlers whose functions `are_due` now, and not again later.
@@ -124,6 +131,24 @@ impl Drop for Handlers {
 unsafe extern "C" fn at_exit(function: usize, owner: &Owner) -> c_int {
     // SAFETY: the script made this call.
     unsafe { on_exit(function, 0, owner) }
+}
+
+unsafe extern "C" fn at_quick_exit(handler: Pointer, owner: &Owner) -> c_int {
+    owner.lasting.lock().unwrap_or_else(PoisonError::into_inner).push(address_of(handler));
+    // SAFETY: the script made this call.
+    unsafe { __cxa_at_quick_exit(handler, pointer_to(owner.handle)) }
+}
+
+unsafe extern "C" fn at_fork(
+    prepare: Pointer,
+    parent: Pointer,
+    child: Pointer,
+    owner: &Owner,
+) -> c_int {
+    let handlers = [prepare, parent, child].map(|handler| address_of(handler));
+    owner.lasting.lock().unwrap_or_else(PoisonError::into_inner).extend(handlers);
+    // SAFETY: the script made this call.
+    unsafe { __register_atfork(prepare, parent, child, pointer_to(owner.handle)) }
 }
 
 /// glibc's own `on_exit` knows no owner, so it would call into a dropped context.

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::{PAGE, Thread, pointer_to, stack_pointer};
+use super::{PAGE, StackReader, Thread, pointer_to, stack_pointer};
 
 const SIZE: usize = 64 << 10;
 /// A smaller stack cannot spare it.
@@ -49,7 +49,11 @@ pub fn close_stack_reserve() {
     let is_closed = unsafe {
         match is_main {
             true => libc::mmap(address, SIZE, libc::PROT_NONE, flags, -1, 0) == address,
-            false => libc::mprotect(address, SIZE, libc::PROT_NONE) == 0,
+            // Another run-time system may have its own guard pages there.
+            false => {
+                StackReader::default().word(start).is_some()
+                    && libc::mprotect(address, SIZE, libc::PROT_NONE) == 0
+            }
         }
     };
     if is_closed {

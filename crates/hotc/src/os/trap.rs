@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::signal::{FAULTS, keeping_errno};
 use super::stack::{Registers, StackReader};
-use super::{PAGE, WORD, address_of, jump, pointer_to};
+use super::{PAGE, Stopped, WORD, address_of, pointer_to};
 
 /// Carries interruptions. It does nothing by default, and debuggers let it pass.
 pub const NUDGE: c_int = libc::SIGURG;
@@ -20,7 +20,7 @@ pub const NUDGE: c_int = libc::SIGURG;
 pub struct Signal<'a> {
     pub number: c_int,
     info: &'a mut libc::siginfo_t,
-    context: &'a mut libc::ucontext_t,
+    pub stopped: Stopped<'a>,
     before: &'a libc::sigaction,
 }
 
@@ -40,14 +40,17 @@ static CAUGHT: [OnceLock<Caught>; 32] = [const { OnceLock::new() }; 32];
 
 thread_local!(static OWN_STACK: Cell<usize> = const { Cell::new(0) });
 
-const SAVED: [c_int; 5] =
-    [libc::REG_RBX, libc::REG_R12, libc::REG_R13, libc::REG_R14, libc::REG_R15];
 /// The handler builds a whole report. Only what it touches costs memory.
 const SIGNAL_STACK_SIZE: usize = 256 << 10;
 
 /// From now on `handler` gets this signal. Only the first call for a signal counts.
 pub fn catch(number: c_int, handler: fn(&mut Signal)) {
     CAUGHT[number as usize].get_or_init(|| Caught { before: install(number), handler });
+}
+
+/// Takes the faults back from whoever has put a handler in our place.
+pub fn catch_faults_again() {
+    FAULTS.into_iter().for_each(|number| _ = install(number));
 }
 
 /// Returns what was there.
@@ -76,7 +79,7 @@ pub(super) fn is_ours(handler: libc::sighandler_t) -> bool {
 extern "C" fn dispatch(number: c_int, info: &mut libc::siginfo_t, context: &mut libc::ucontext_t) {
     // A fault that comes in the middle of `catch` comes again.
     if let Some(Caught { before, handler }) = CAUGHT[number as usize].get() {
-        keeping_errno(|| handler(&mut Signal { number, info, context, before }));
+        keeping_errno(|| handler(&mut Signal { number, info, stopped: Stopped(context), before }));
     }
 }
 
@@ -115,13 +118,12 @@ fn signature() -> libc::sigval {
 impl Signal<'_> {
     /// Those of the code that it stopped.
     pub fn registers(&self) -> Registers {
-        let [frame, pc, sp] = [libc::REG_RBP, libc::REG_RIP, libc::REG_RSP].map(|it| self.get(it));
-        Registers { frame, pc, sp, saved: SAVED.map(|register| self.get(register)) }
+        self.stopped.registers()
     }
 
     /// The cell of the function whose stub ran last, if the function has only just been entered.
     pub fn cell(&self) -> usize {
-        self.get(libc::REG_R11)
+        self.stopped.get(libc::REG_R11)
     }
 
     /// Whether an instruction raised it. Otherwise somebody sent it.
@@ -161,7 +163,7 @@ impl Signal<'_> {
 
     /// Whether it has cut a system call short.
     pub fn is_in_wait(&self) -> bool {
-        self.get(libc::REG_RAX) as isize == -libc::EINTR as isize
+        self.stopped.get(libc::REG_RAX) as isize == -libc::EINTR as isize
     }
 
     /// The registers of the caller, if the stopped function has done nothing yet.
@@ -169,16 +171,6 @@ impl Signal<'_> {
         let registers = self.registers();
         let pc = StackReader::default().word(registers.sp)?;
         Some(Registers { pc, sp: registers.sp + WORD, ..registers })
-    }
-
-    /// Makes the handler's return do what [`jump::land`] does.
-    pub fn land(&mut self, to: &Registers) {
-        let landing = address_of(jump::landing as *const ());
-        let registers = [libc::REG_RBP, libc::REG_RSP, libc::REG_R11, libc::REG_RIP];
-        let values = [to.frame, to.sp, to.pc, landing].into_iter().chain(to.saved);
-        for (register, value) in registers.into_iter().chain(SAVED).zip(values) {
-            self.context.uc_mcontext.gregs[register as usize] = value as i64;
-        }
     }
 
     /// Whether [`Signal::pass_on`] calls a handler.
@@ -208,7 +200,7 @@ impl Signal<'_> {
                     unblock(&[self.number]);
                 }
                 let handler = transmute::<*mut c_void, Handler>(pointer_to(before.sa_sigaction));
-                handler(self.number, self.info, self.context);
+                handler(self.number, self.info, self.stopped.0);
             } else if self.is_fatal() {
                 // It stays pending until the return, so a core dump shows the place of the crash.
                 let (process, thread) = (libc::getpid(), libc::gettid());
@@ -216,10 +208,6 @@ impl Signal<'_> {
                 libc::syscall(libc::SYS_rt_tgsigqueueinfo, process, thread, self.number, info);
             }
         }
-    }
-
-    fn get(&self, register: c_int) -> usize {
-        self.context.uc_mcontext.gregs[register as usize] as usize
     }
 }
 

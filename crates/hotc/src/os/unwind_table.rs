@@ -4,11 +4,11 @@
 //! shared one.
 
 use std::ffi::c_void;
-use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Once, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use libloading::os::unix::{Library, RTLD_LAZY};
 
-use super::pointer_to;
+use super::{before_fork, hold_for_fork, pointer_to};
 
 type Registrar = unsafe extern "C" fn(*mut c_void);
 type Finder = unsafe extern "C" fn(pc: *mut c_void, bases: &mut [usize; 3]) -> *mut c_void;
@@ -53,6 +53,11 @@ impl UnwindTable {
     ///
     /// `address` must be that of a valid table that ends with four zeros, and outlives the result.
     pub unsafe fn register(address: usize, may_load: bool) -> Self {
+        extern "C" fn lock() {
+            hold_for_fork(CHANGES.write());
+        }
+        static FIRST: Once = Once::new();
+        FIRST.call_once(|| before_fork(lock));
         // SAFETY: as the caller promises.
         unsafe { OWN.add(address) };
         let mut table = Self { address, shared: None };

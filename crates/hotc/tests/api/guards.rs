@@ -62,6 +62,14 @@ fn each_crash_has_its_cause_and_its_backtrace() {
         ("return snprintf(big, 9, \"%s\", (char *)null + 1);", Cause::NullPointer),
         ("size_t (*volatile f)(const char *) = strlen; return f(0);", Cause::NullPointer),
         ("struct s { char c[9000]; }; *(struct s *)big = *(struct s *)null;", Cause::NullPointer),
+        ("printf(\"%s%s\", (char *)null + 5, (char *)null + 6);", Cause::NullPointer),
+        ("sprintf((char *)null, \"%d\", zero);", Cause::NullPointer),
+        ("sscanf(\"1\", \"%d\", null);", Cause::NullPointer),
+        ("fgets(big, 9, (FILE *)null);", Cause::NullPointer),
+        ("fclose((FILE *)null);", Cause::NullPointer),
+        ("fprintf((FILE *)null, \"%d\", zero);", Cause::NullPointer),
+        ("return div(1, zero).rem;", Cause::Division),
+        ("void thrd_exit(int); thrd_exit(6);", Cause::Exit(6)),
         ("char all[1L << 30]; return fine(all);", Cause::StackOverflow),
         ("char all[zero - 1L]; return fine(all);", Cause::StackOverflow),
     ];
@@ -165,6 +173,19 @@ fn the_callers_registers_survive() {
             assert_eq!(kept, [1, 2, 3, 4, 5]);
         }
         assert_eq!(function(&mut context, "sum")(), 4);
+    }
+}
+
+#[test]
+fn the_hosts_floating_point_mode_comes_back() {
+    for ending in ["return 1.0 / zero", "abort()"] {
+        let text = format!(
+            "int feenableexcept(int), fesetround(int); volatile double zero;
+             int run(void) {{ fesetround(0x800); feenableexcept(4); {ending}; }}"
+        );
+        let mut context = script(&format!("{HEADERS}{text}"));
+        crash(function(&mut context, "run"));
+        assert_eq!([1.0 / black_box(0.0), 1.0 / black_box(3.0)], [f64::INFINITY, 1.0 / 3.0]);
     }
 }
 

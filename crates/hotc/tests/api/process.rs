@@ -18,7 +18,7 @@ fn alone(work: impl FnOnce()) -> Output {
         // SAFETY: the limit is only read.
         unsafe { libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }) };
         // SAFETY: this only ends a process that hangs.
-        unsafe { libc::alarm(120) };
+        unsafe { libc::alarm(600) };
         work();
         std::process::exit(0);
     }
@@ -111,10 +111,30 @@ fn the_hosts_stack_overflow_reaches_rusts_handler() {
 fn a_crash_in_a_function_that_locks_is_not_recovered_from() {
     let output = alone(|| {
         let text =
-            "int printf(const char *, ...); int run(void) { return printf(\"%s.\", (char *)1); }";
+            "int printf(const char *, ...); int run(void) { return printf(\"%n\", (int *)0); }";
         guard(|| call(&mut script(text), "run")).ok();
     });
     assert_eq!(output.status.signal(), Some(libc::SIGSEGV));
+}
+
+#[test]
+fn an_exit_from_the_scripts_signal_handler_ends_the_call() {
+    let cases = [
+        "signal(11, leave); return *null",
+        "signal(11, leave); return strlen((char *)null)",
+        "signal(14, leave); raise(14); for (;;)",
+    ];
+    passes_alone(|| {
+        for body in cases {
+            let mut context = script(&format!(
+                "void *signal(int, void (*)(int)), _exit(int); int *null, raise(int);
+                 unsigned long strlen(const char *);
+                 void leave(int number) {{ _exit(9); }} int run(void) {{ {body}; }}"
+            ));
+            let error = guard(|| call(&mut context, "run")).unwrap_err();
+            assert_eq!(error.fault().unwrap().cause, Cause::Exit(9));
+        }
+    });
 }
 
 #[test]

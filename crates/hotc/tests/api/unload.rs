@@ -59,6 +59,12 @@ fn a_module_that_is_in_use_stays() {
     context.unload("1.c").unwrap();
     context.unload("0.c").unwrap();
 
+    let forking = "int pthread_atfork(void *, void *, void *); static void child(void) {}
+        int run(void) { return pthread_atfork(0, 0, child); }";
+    context.compile_str("fork.c", forking).unwrap();
+    assert_eq!(call(&mut context, "run"), 0);
+    assert_error(context.unload("fork.c"), ErrorKind::Refused, &["'child'"]);
+
     let mut options = Options::new();
     options.reloadable(false);
     assert_error(Context::with_options(options).unload("0.c"), ErrorKind::Refused, &[]);
