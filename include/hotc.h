@@ -446,6 +446,9 @@ void hotc_register_migration_hook(hotc_context *context, const char *type_name,
 const void *hotc_migration_old(const hotc_migration *migration);
 void *hotc_migration_new(const hotc_migration *migration);
 
+/* Two types, the old and then the new, to be released with hotc_reflection_free. */
+hotc_reflection *hotc_migration_types(const hotc_migration *migration);
+
 /* Where the object that was at `old` is now. */
 void *hotc_migration_moved(const hotc_migration *migration, const void *old);
 

@@ -8,8 +8,9 @@ use std::ptr;
 
 use hotc::{Allocator, Migration};
 
-use crate::boundary::{Text, User, apply, required};
+use crate::boundary::{Owned, Text, User, apply, required};
 use crate::context::Context;
+use crate::reflect::{Reflection, reflection};
 use crate::report::{self, ReportSlot, Status};
 
 pub type Allocate = unsafe extern "C" fn(*mut c_void, usize) -> *mut c_void;
@@ -121,4 +122,14 @@ extern "C" fn hotc_migration_moved(
     old: *const c_void,
 ) -> *mut c_void {
     migration.map_or(ptr::null_mut(), |migration| migration.moved(old))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hotc_migration_types(
+    migration: Option<&Migration>,
+) -> Option<Box<Owned<Reflection>>> {
+    report::found(None, || {
+        let migration = required(migration)?;
+        Ok(reflection(&[], &[migration.old_type.clone(), migration.new_type.clone()]))
+    })
 }

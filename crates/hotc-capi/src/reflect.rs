@@ -137,7 +137,7 @@ unsafe extern "C" fn hotc_get_checked(
     found.unwrap_or(ptr::null_mut())
 }
 
-fn reflection(symbols: &[reflect::Symbol], named: &[reflect::Type]) -> Box<Owned<Reflection>> {
+pub fn reflection(symbols: &[reflect::Symbol], named: &[reflect::Type]) -> Box<Owned<Reflection>> {
     // First every type gets a place, since they point to one another in circles.
     let (mut all, mut places) = (Vec::new(), HashMap::new());
     let mut waiting: Vec<_> =

@@ -88,6 +88,9 @@ static void finish_item(void *calls, const hotc_migration *migration) {
     const struct old_item *old = (const struct old_item *)hotc_migration_old(migration);
     ((struct new_item *)hotc_migration_new(migration))->doubled = 2 * old->count;
     CHECK(hotc_migration_moved(migration, calls) == calls);
+    hotc_reflection *both = hotc_migration_types(migration);
+    CHECK(both->types[0]->size == sizeof *old && both->types[1]->field_count == 2);
+    hotc_reflection_free(both);
     ++*(int *)calls;
 }
 

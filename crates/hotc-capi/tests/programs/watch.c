@@ -1,4 +1,7 @@
+#define _POSIX_C_SOURCE 200809L
 #include <hotc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "check.h"
 
@@ -30,6 +33,12 @@ int main(void) {
     CHECK(hotc_watcher_wait(watcher, context, PATIENCE, NULL) == HOTC_ERROR_COMPILE && run() == 2);
 
     CHECK(hotc_watcher_poll(watcher, NULL, NULL) == HOTC_ERROR_USAGE && !hotc_watcher_new(NULL, NULL));
+    int status;
+    if (!fork()) {
+        hotc_watcher_free(watcher);
+        execlp("true", "true", (char *)NULL);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
     hotc_watcher_free(watcher);
     hotc_free(context);
     return 0;

@@ -13,6 +13,7 @@ mod pipeline;
 mod preludes;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -87,10 +88,18 @@ pub fn compile_all(
         helpers.into_iter().for_each(join);
     });
 
-    let (mut objects, mut diagnostics) = (Vec::new(), Vec::new());
+    let (mut objects, mut diagnostics, mut told) = (Vec::new(), Vec::new(), BTreeSet::new());
     for (object, messages) in results.into_iter().filter_map(OnceLock::into_inner) {
         objects.extend(object);
-        diagnostics.extend(messages);
+        // Each source that includes a header finds its mistakes, and once is enough.
+        let key = |it: &Diagnostic| {
+            let place = it.place.as_ref().filter(|_| !it.include_trail.is_empty())?;
+            Some(format!("{place}: {:?} {}", it.severity, it.message))
+        };
+        let first = diagnostics.len();
+        let is_new = |it: &Diagnostic| key(it).is_none_or(|key| !told.contains(&key));
+        diagnostics.extend(messages.into_iter().filter(is_new));
+        told.extend(diagnostics[first..].iter().filter_map(key));
     }
     match objects.len() == jobs.len() {
         true => Ok((objects, diagnostics)),

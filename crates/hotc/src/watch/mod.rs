@@ -6,10 +6,10 @@
 mod paths;
 mod worker;
 
-use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use std::{fmt, mem, process};
 
 use crate::compile::{Readings, Recompiled, STACK_SIZE, Snapshot};
 use crate::error::{Error, ErrorKind, Result};
@@ -39,12 +39,15 @@ use worker::{Message, Worker};
 /// # Ok::<(), hotc::Error>(())
 /// ```
 ///
-/// Its threads take no signals, and end when it is dropped.
+/// Its threads take no signals, and have ended once it is dropped. The child of a `fork` has none
+/// of them, and can only drop it.
 pub struct Watcher {
     snapshot: Arc<Snapshot>,
     messages: mpsc::Sender<Message>,
     mailbox: Arc<Mailbox>,
     thread: Option<JoinHandle<()>>,
+    /// The one that has the threads.
+    process: u32,
     reported_at: Instant,
     is_repeat: bool,
 }
@@ -95,6 +98,7 @@ impl Watcher {
             messages,
             mailbox,
             thread,
+            process: process::id(),
             reported_at: Instant::now(),
             is_repeat: false,
         })
@@ -178,6 +182,11 @@ impl Context {
 
 impl Drop for Watcher {
     fn drop(&mut self) {
+        if process::id() != self.process {
+            // The missing threads may have held the channel's lock, which dropping it takes.
+            let unused = mpsc::channel().0;
+            return mem::forget((self.thread.take(), mem::replace(&mut self.messages, unused)));
+        }
         self.send(Message::Stop);
         self.thread.take().map(JoinHandle::join);
     }
@@ -205,7 +214,7 @@ impl Mailbox {
         if let (Some(new), Some(untaken)) = (&mut delivery, &*place) {
             new.is_same &= untaken.is_same;
         }
-        let _replaced = std::mem::replace(&mut *place, delivery);
+        let _replaced = mem::replace(&mut *place, delivery);
         // The host does not wait while that is freed.
         drop(place);
         self.has_delivery.notify_all();

@@ -4,8 +4,9 @@
 //! is missing. So the folders are watched, all the way from the root and through every link.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::{fs, thread};
 
 use notify::{Config, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -17,15 +18,51 @@ const MAX_LINKS: usize = 40;
 
 pub struct Paths {
     watcher: RecommendedWatcher,
+    /// It is dropped after the watcher.
+    _thread: ThreadEnd,
     /// None has a link in its folder's path.
     entries: BTreeSet<PathBuf>,
 }
 
+/// notify does not join its thread, which would then outlive a library that is unloaded. Dropping
+/// this waits until the thread that drops the matching [`Handler`] is gone.
+struct ThreadEnd(Receiver<PathBuf>);
+
+struct Handler<F> {
+    handle: F,
+    /// Takes the thread's folder under /proc.
+    farewell: Sender<PathBuf>,
+}
+
+impl Drop for ThreadEnd {
+    fn drop(&mut self) {
+        let Ok(folder) = self.0.recv() else { return };
+        while folder.exists() {
+            thread::yield_now();
+        }
+    }
+}
+
+impl<F: EventHandler> EventHandler for Handler<F> {
+    fn handle_event(&mut self, event: notify::Result<notify::Event>) {
+        self.handle.handle_event(event);
+    }
+}
+
+impl<F> Drop for Handler<F> {
+    fn drop(&mut self) {
+        fs::canonicalize("/proc/thread-self").ok().map(|folder| self.farewell.send(folder));
+    }
+}
+
 impl Paths {
-    pub fn new(handler: impl EventHandler) -> Result<Self> {
+    pub fn new(handle: impl EventHandler) -> Result<Self> {
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
-        let watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(kinds));
-        Ok(Self { watcher: watcher.map_err(cannot_watch)?, entries: BTreeSet::new() })
+        let ((farewell, end), config) =
+            (mpsc::channel(), Config::default().with_event_kinds(kinds));
+        let watcher = RecommendedWatcher::new(Handler { handle, farewell }, config);
+        let watcher = watcher.map_err(cannot_watch)?;
+        Ok(Self { watcher, _thread: ThreadEnd(end), entries: BTreeSet::new() })
     }
 
     pub fn contains(&self, entry: &Path) -> bool {

@@ -334,6 +334,8 @@ fn a_body_in_a_header_is_patched_in_every_file() {
         assert_eq!(["a", "b"].map(|name| call(&mut context, name)), [value; 2]);
     }
     assert!(context.reload().unwrap().is_empty());
+    folder.write("step.h", "static inline int step(void) { return typo; }");
+    assert_eq!(context.reload().unwrap_err().diagnostics().len(), 1);
 }
 
 #[test]
