@@ -11,7 +11,7 @@
    Strings and arrays that you pass are copied, or not needed after the call. Null where something
    is needed is HOTC_ERROR_USAGE, or has no effect if the function returns nothing. Each object is
    for one thread at a time, unless it says otherwise, and different objects share nothing. A
-   callback must not use the context that calls it.
+   callback must not use the context that calls it, throw, or jump out.
 
    A script runs with the host's rights. Compiling runs none of it; the first look-up runs its
    constructors. */
@@ -166,7 +166,9 @@ typedef struct hotc_context hotc_context;
 /* The options are copied. Null stands for the default ones. */
 hotc_context *hotc_new(const hotc_options *options);
 
-/* Runs the scripts' exit handlers and destructors, and frees their code and variables. */
+/* Runs the scripts' exit handlers and destructors, and frees their code and variables. By then the
+   scripts must have taken back what else they left with the C library: threads, signal handlers,
+   destructors of thread keys, and memory given to setvbuf or putenv. */
 void hotc_free(hotc_context *context);
 
 /* Changes the options for what is compiled from now on, unless either are reloadable. */

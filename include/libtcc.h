@@ -21,7 +21,8 @@ typedef struct TCCState TCCState;
 TCCState *tcc_new(void);
 void tcc_delete(TCCState *state);
 
-/* It gets each error and warning as "file:line: error: message". With none, they go to stderr. */
+/* It gets each error and warning as "file:line: error: message". With none, they go to stderr.
+   No callback may throw or jump out. */
 typedef void (*TCCErrorFunc)(void *opaque, const char *message);
 void tcc_set_error_func(TCCState *state, void *opaque, TCCErrorFunc function);
 TCCErrorFunc tcc_get_error_func(TCCState *state);

@@ -161,5 +161,5 @@ fn keep_main_thread() {
 
 /// For a function with no way to fail, which has no effect if it is misused.
 pub fn apply<T, U>(object: Option<T>, work: impl FnOnce(T) -> Result<U>) {
-    contained(|| work(required(object)?)).ok();
+    contained(|| work(required(object)?).map(drop)).ok();
 }

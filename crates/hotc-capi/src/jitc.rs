@@ -1,6 +1,6 @@
-//! jitc.h. Code is linked as soon as all that it needs is there.
+//! jitc.h. Code is compiled when it is parsed, and linked when something is first asked of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::{fs, ptr};
@@ -10,17 +10,26 @@ use hotc::{Compiled, Context, Error, ErrorKind, Result, Source};
 use crate::boundary::{Owned, Text, apply, contained, required};
 use crate::report::render;
 
-/// What diagnostics call code that was given no filename.
-const NAMELESS: &str = "<memory>";
+/// How the name starts that stands in for a missing filename.
+const NAMELESS: &str = "<memory ";
 
 #[derive(Default)]
 pub struct JitcContext {
     inner: Context,
-    /// Code that needs a symbol which nothing defines yet, with its name.
-    waiting: Vec<(PathBuf, Compiled)>,
+    units: Vec<Unit>,
+    /// Code has been parsed since the last try to link it all.
+    has_news: bool,
     /// The name under which each file was first parsed, by its canonical path.
     names: HashMap<PathBuf, PathBuf>,
     failure: Option<Failure>,
+}
+
+/// The code of one call.
+struct Unit {
+    name: PathBuf,
+    exports: HashSet<String>,
+    /// `None` once it is linked.
+    waiting: Option<Compiled>,
 }
 
 #[repr(C)]
@@ -39,39 +48,89 @@ struct Failure {
 
 impl JitcContext {
     fn parse(&mut self, source: &Source) -> Result<()> {
-        let name = source.name();
-        let new = self.inner.compile_unlinked(std::slice::from_ref(source))?;
-        let mut waits = false;
-        match self.inner.link([new.clone()]) {
-            Ok(_) => {}
-            Err(error) if is_incomplete(&error) => waits = true,
-            Err(error) => return self.reload(source).unwrap_or(Err(error)),
-        }
-        self.waiting.extend(waits.then(|| (name.to_owned(), new)));
-        // If waiting code clashes with the new code, an older version of that goes first.
-        while let Some(clash) = self.link_waiting().err().filter(|error| !is_incomplete(error)) {
-            let last = self.waiting.len() - 1;
-            let older = self.waiting.iter().position(|(other, _)| other == name).unwrap_or(last);
-            self.waiting.remove(older);
-            if waits && older == last {
-                return Err(clash);
+        let new = self.compile(source)?;
+        match self.clash(&new, None) {
+            None => self.units.push(new),
+            Some((index, symbol)) => {
+                let old = &self.units[index];
+                let is_successor = match is_nameless(&new.name) {
+                    true => is_nameless(&old.name) && old.exports.is_subset(&new.exports),
+                    false => self.latest(&new.name) == Some(index),
+                };
+                return if is_successor {
+                    self.replace(index, source)
+                } else {
+                    Err(duplicate(symbol))
+                };
             }
         }
         Ok(())
     }
 
-    /// `None` if no code of that name is linked.
-    fn reload(&mut self, source: &Source) -> Option<Result<()>> {
-        match self.inner.reload_source(source) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            result => Some(result.map(drop)),
+    fn compile(&mut self, source: &Source) -> Result<Unit> {
+        let compiled = self.inner.compile_unlinked(std::slice::from_ref(source))?;
+        self.has_news = true;
+        let exports = compiled.exports().map(str::to_owned).collect();
+        Ok(Unit { name: source.name().into(), exports, waiting: Some(compiled) })
+    }
+
+    /// A unit other than `except` that defines one of the same names, and that name.
+    fn clash<'a>(&self, new: &'a Unit, except: Option<usize>) -> Option<(usize, &'a str)> {
+        let mut others = self.units.iter().enumerate().filter(|&(index, _)| Some(index) != except);
+        others.find_map(|(index, old)| {
+            Some((index, &new.exports.iter().filter(|name| old.exports.contains(*name)).min()?[..]))
+        })
+    }
+
+    fn latest(&self, name: &Path) -> Option<usize> {
+        self.units.iter().rposition(|unit| unit.name == name)
+    }
+
+    fn replace(&mut self, index: usize, source: &Source) -> Result<()> {
+        self.link_all();
+        let source = source.renamed(&self.units[index].name);
+        let mut new = self.compile(&source)?;
+        if let Some((_, symbol)) = self.clash(&new, Some(index)) {
+            return Err(duplicate(symbol));
+        }
+        if self.units[index].waiting.is_none() {
+            let imports = new.waiting.iter().flat_map(Compiled::imports);
+            self.link_for(imports.map(str::to_owned).collect())?;
+            self.inner.reload_source(&source)?;
+            new.waiting = None;
+        }
+        self.units[index] = new;
+        Ok(())
+    }
+
+    /// Links all that waits, unless some of it is incomplete.
+    fn link_all(&mut self) {
+        if std::mem::take(&mut self.has_news) {
+            self.link(&Vec::from_iter(0..self.units.len())).ok();
         }
     }
 
-    fn link_waiting(&mut self) -> Result<()> {
-        if !self.waiting.is_empty() {
-            self.inner.link(self.waiting.iter().map(|(_, compiled)| compiled.clone()))?;
-            self.waiting.clear();
+    /// Links the units that define these names, and those that they need.
+    fn link_for(&mut self, mut wanted: Vec<String>) -> Result<()> {
+        let mut chosen = Vec::new();
+        while let Some(name) = wanted.pop() {
+            let index = self.units.iter().position(|unit| unit.exports.contains(&name));
+            if let Some(index) = index.filter(|index| !chosen.contains(index)) {
+                let imports = self.units[index].waiting.iter().flat_map(Compiled::imports);
+                wanted.extend(imports.map(str::to_owned));
+                chosen.push(index);
+            }
+        }
+        chosen.sort_unstable();
+        self.link(&chosen)
+    }
+
+    fn link(&mut self, chosen: &[usize]) -> Result<()> {
+        let waiting: Vec<_> =
+            chosen.iter().filter_map(|&at| self.units[at].waiting.clone()).collect();
+        if !waiting.is_empty() {
+            self.inner.link(waiting)?;
+            chosen.iter().for_each(|&at| self.units[at].waiting = None);
         }
         Ok(())
     }
@@ -86,10 +145,12 @@ impl JitcContext {
     }
 }
 
-/// Whether a link failed only for want of symbols.
-fn is_incomplete(error: &Error) -> bool {
-    let mut errors = error.diagnostics().iter().filter(|diagnostic| diagnostic.is_error());
-    errors.all(|diagnostic| diagnostic.message.starts_with("undefined symbol"))
+fn is_nameless(name: &Path) -> bool {
+    name.as_os_str().as_encoded_bytes().starts_with(NAMELESS.as_bytes())
+}
+
+fn duplicate(symbol: &str) -> Error {
+    Error::message(ErrorKind::Link, format!("duplicate definition of '{symbol}'"))
 }
 
 /// Runs `work`, and makes its error the current one.
@@ -125,9 +186,11 @@ extern "C" fn jitc_create_header(context: Option<&mut JitcContext>, name: Text, 
 
 #[unsafe(no_mangle)]
 extern "C" fn jitc_parse(context: Option<&mut JitcContext>, code: Text, filename: Text) -> bool {
-    let name = filename.path().unwrap_or(NAMELESS.as_ref());
-    attempt(context, Some(name), |context| context.parse(&Source::text(name, code.bytes()?)))
-        .is_some()
+    let parse = |context: &mut JitcContext| {
+        let stand_in = format!("{NAMELESS}{}>", context.units.len() + 1);
+        context.parse(&Source::text(filename.path().unwrap_or(stand_in.as_ref()), code.bytes()?))
+    };
+    attempt(context, filename.path().ok(), parse).is_some()
 }
 
 #[unsafe(no_mangle)]
@@ -143,10 +206,10 @@ extern "C" fn jitc_parse_file(context: Option<&mut JitcContext>, path: Text) -> 
 extern "C" fn jitc_reload_file(context: Option<&mut JitcContext>, path: Text) -> bool {
     let reload = |context: &mut JitcContext| {
         let source = context.read(path.path()?)?;
-        context.reload(&source).unwrap_or_else(|| {
-            context.waiting.retain(|(name, _)| name != source.name());
-            context.parse(&source)
-        })
+        match context.latest(source.name()) {
+            Some(index) => context.replace(index, &source),
+            None => context.parse(&source),
+        }
     };
     attempt(context, path.path().ok(), reload).is_some()
 }
@@ -154,9 +217,10 @@ extern "C" fn jitc_reload_file(context: Option<&mut JitcContext>, path: Text) ->
 #[unsafe(no_mangle)]
 unsafe extern "C" fn jitc_get(context: Option<&mut JitcContext>, name: Text) -> *mut c_void {
     let found = attempt(context, None, |context| {
-        let linked = context.link_waiting();
+        context.link_all();
+        context.link_for(vec![name.str()?.to_owned()])?;
         // SAFETY: the host vouches for the scripts.
-        unsafe { context.inner.address(name.str()?) }.map_err(|error| linked.err().unwrap_or(error))
+        unsafe { context.inner.address(name.str()?) }
     });
     found.unwrap_or(ptr::null_mut())
 }
@@ -167,7 +231,7 @@ extern "C" fn jitc_get_error(context: Option<&mut JitcContext>) -> Option<Box<Ow
     let first = error.diagnostics().iter().find(|diagnostic| diagnostic.is_error())?;
     let (file, row, col) = match (error.kind(), &first.place) {
         (ErrorKind::Compile | ErrorKind::Refused, Some(place)) => {
-            let file = Some(&place.file).filter(|file| *file != NAMELESS);
+            let file = Some(&place.file).filter(|file| !is_nameless(file));
             (file, place.line as c_int, place.column as c_int)
         }
         (ErrorKind::Compile, None) => (file.as_ref(), 0, 0),

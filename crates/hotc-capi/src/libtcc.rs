@@ -20,8 +20,8 @@ pub struct TccState {
     symbols: BTreeMap<String, *mut c_void>,
     on_error: Option<TccErrorFunc>,
     opaque: User,
-    /// 0.9.27 has no way to tell the host, and code that ignored a flag could be wrong.
-    has_bad_flag: bool,
+    /// A link has failed, or a flag was not understood, which 0.9.27 has no way to tell the host.
+    is_broken: bool,
     /// The host thinks that the code is in its own memory, and may call it after `tcc_delete`.
     outlives_deletion: bool,
 }
@@ -29,20 +29,18 @@ pub struct TccState {
 pub type TccErrorFunc = extern "C" fn(User, *const c_char);
 type Visitor = extern "C" fn(User, *const c_char, *const c_void);
 
+/// tcc's small header for the C library.
+const TCCLIB_H: &str = "#include <stdarg.h>\n#include <stddef.h>\n#include <stdio.h>
+#include <stdlib.h>\n#include <string.h>\n";
+
 const OUTPUT_MEMORY: c_int = 1;
 const RELOCATE_AUTO: usize = 1;
 /// What a host is told to set aside for the code.
 const RELOCATE_SIZE: c_int = 4096;
 
 /// tcc's flags that cannot change what a correct program means, and the starts of more.
-const IGNORED: [&str; 6] = [
-    "-nostdlib",
-    "-rdynamic",
-    "-static",
-    "-fcommon",
-    "-fdollars-in-identifiers",
-    "-fms-extensions",
-];
+const IGNORED: [&str; 6] =
+    ["-nostdlib", "-rdynamic", "-static", "-s", "-xc", "-fdollars-in-identifiers"];
 const IGNORED_STARTS: [&str; 6] = ["-O", "-g", "-b", "-B", "-v", "-Wl,"];
 
 impl TccState {
@@ -73,7 +71,9 @@ impl TccState {
                 || IGNORED_STARTS.iter().any(|start| text.starts_with(start));
             match (self.options.flag(&flag, &mut words), text.strip_prefix("-l")) {
                 (Ok(true), _) => {}
-                _ if is_ignored => {}
+                _ if text == "-B" => _ = words.next(),
+                // The count after `-bt`.
+                _ if is_ignored || text.parse::<u32>().is_ok() => {}
                 (Err(error), _) => return Err(error),
                 (_, Some("")) => {
                     self.libraries.extend(words.next().map(|it| it.display().to_string()))
@@ -96,14 +96,16 @@ impl TccState {
     ///
     /// The initializers of libraries run.
     unsafe fn link(&mut self) -> Result<()> {
-        if self.has_bad_flag {
-            return Err(misuse("cannot link, since a flag was not understood"));
+        if std::mem::replace(&mut self.is_broken, true) {
+            return Err(misuse("cannot link after an earlier error"));
         }
         for name in std::mem::take(&mut self.libraries) {
             // SAFETY: as the caller promises.
             unsafe { self.context.add_library(&name) }?;
         }
-        self.context.link(self.unlinked.drain(..)).map(drop)
+        self.context.link(self.unlinked.drain(..))?;
+        self.is_broken = false;
+        Ok(())
     }
 
     /// # Safety
@@ -139,15 +141,17 @@ fn configure(
 extern "C" fn tcc_new() -> Box<TccState> {
     let mut options = Options::new();
     options.reloadable(false).permissive(true);
+    let mut context = Context::with_options(options.clone());
+    context.define_header("tcclib.h", TCCLIB_H);
     Box::new(TccState {
-        context: Context::with_options(options.clone()),
+        context,
         options,
         unlinked: Vec::new(),
         libraries: Vec::new(),
         symbols: BTreeMap::new(),
         on_error: None,
         opaque: User::NULL,
-        has_bad_flag: false,
+        is_broken: false,
         outlives_deletion: false,
     })
 }
@@ -183,7 +187,7 @@ extern "C" fn tcc_set_lib_path(_state: Option<&mut TccState>, _path: Text) {}
 
 #[unsafe(no_mangle)]
 extern "C" fn tcc_set_options(state: Option<&mut TccState>, flags: Text) -> c_int {
-    status(state, |state| state.set_flags(flags).inspect_err(|_| state.has_bad_flag = true))
+    status(state, |state| state.set_flags(flags).inspect_err(|_| state.is_broken = true))
 }
 
 #[unsafe(no_mangle)]

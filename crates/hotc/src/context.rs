@@ -5,6 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hotc_ir::{Definition, Linkage, Symbol};
+
 use crate::compile::{self, FileSystem, Object, Origin, Readings};
 use crate::error::{Error, ErrorKind, Result, catch_panic};
 use crate::host_files::HostFiles;
@@ -50,6 +52,25 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    /// The external names that it defines, apart from weak ones.
+    pub fn exports(&self) -> impl Iterator<Item = &str> {
+        self.names(|symbol| {
+            symbol.definition != Definition::Import && symbol.linkage == Linkage::Global
+        })
+    }
+
+    /// The external names that it uses and does not define.
+    pub fn imports(&self) -> impl Iterator<Item = &str> {
+        self.names(|symbol| symbol.definition == Definition::Import)
+    }
+
+    fn names(&self, is_wanted: fn(&Symbol) -> bool) -> impl Iterator<Item = &str> {
+        self.objects.iter().flat_map(move |Object { module, .. }| {
+            let symbols = module.symbols.entries().filter(move |(_, symbol)| is_wanted(symbol));
+            symbols.map(|(id, _)| module.name(id))
+        })
+    }
+
     /// Hands over the compiler's warnings, which linking would otherwise return.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)

@@ -20,6 +20,14 @@ impl Source {
         Self(source::Source::Text { name: name.into(), bytes: text.into() })
     }
 
+    /// The same text under another name, or the file of that name.
+    pub fn renamed(&self, name: impl Into<PathBuf>) -> Self {
+        match &self.0 {
+            source::Source::File(_) => Self::file(name),
+            source::Source::Text { bytes, .. } => Self::text(name, bytes.clone()),
+        }
+    }
+
     /// The file's path, or the name that the text was given.
     pub fn name(&self) -> &Path {
         let (source::Source::File(name) | source::Source::Text { name, .. }) = &self.0;

@@ -126,6 +126,21 @@ static void steps(void) {
     free(listing);
 }
 
+static void scripts_leave_the_compiler_alone(void) {
+    hotc_options *options = hotc_options_new();
+    hotc_options_process_symbols(options, 0);
+    hotc_context *context = hotc_new(options);
+    hotc_options_free(options);
+    CHECK(failed(hotc_compile_string(context, "a.c", "#include <stdlib.h>\nvoid *f(void) { return malloc(1); }", &report),
+                 HOTC_ERROR_LINK, "symbol 'malloc'"));
+    CHECK(hotc_add_library(context, "m", NULL) == HOTC_OK);
+    CHECK(!hotc_compile_string(context, "a.c", "#include <fenv.h>\ndouble _Complex z; int square(void) { return z * z; }\n"
+        "int up(void) { return fesetround(FE_UPWARD); } int back(void) { return fesetround(FE_TONEAREST); }", NULL));
+    CHECK(call(context, "up") == 0 && !hotc_compile_string(context, "b.c", "double third = 0.3;", NULL));
+    CHECK(call(context, "back") == 0 && *(double *)hotc_get_variable(context, "third", NULL) == 0.3);
+    hotc_free(context);
+}
+
 static void misuse(void) {
     hotc_context *context = hotc_new(NULL);
     CHECK(failed(hotc_compile_file(NULL, "a.c", &report), HOTC_ERROR_USAGE, "null"));
@@ -158,6 +173,7 @@ int main(void) {
     diagnostics();
     options();
     steps();
+    scripts_leave_the_compiler_alone();
     misuse();
     for (int i = 0; i < 8; i++) CHECK(pthread_create(&threads[i], NULL, churn, NULL) == 0);
     for (int i = 0; i < 8; i++) pthread_join(threads[i], NULL);

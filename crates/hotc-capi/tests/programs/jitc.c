@@ -60,6 +60,20 @@ static void linking(jitc_context_t *context) {
     jitc_destroy_context(other);
 }
 
+static void pieces(void) {
+    jitc_context_t *c = jitc_create_context();
+    CHECK(jitc_parse(c, "int typo(void); int bad(void) { return typo(); }", "bad.c"));
+    CHECK(jitc_parse(c, "int rand(void); int g(void) { return rand(); }", NULL));
+    CHECK(jitc_parse(c, "int rand(void) { return 4; } int k;", NULL) && call(c, "g") == 4);
+    CHECK(!jitc_parse(c, "int bad;", "b.c") && is_error(c, "duplicate", NULL, 0, 0));
+    CHECK(!jitc_parse(c, "int rand(void) { return 5; }", NULL) && jitc_get(c, "k"));
+    CHECK(jitc_parse(c, "int g(void) { return 6; }", NULL) && call(c, "g") == 6);
+    write_file("bad.c", "int bad(void) { return");
+    CHECK(!jitc_reload_file(c, "bad.c"));
+    CHECK(jitc_parse(c, "int typo(void) { return 9; }", NULL) && call(c, "bad") == 9);
+    jitc_destroy_context(c);
+}
+
 static void reloading(jitc_context_t *context) {
     write_file("game.c", "preserve int score; const int step = 1; int turn(void) { return score += step; }");
     CHECK(jitc_parse_file(context, "game.c") && call(context, "turn") == 1);
@@ -75,6 +89,7 @@ int main(void) {
     jitc_context_t *context = jitc_create_context();
     errors(context);
     linking(context);
+    pieces();
     reloading(context);
     jitc_destroy_context(context);
     return 0;

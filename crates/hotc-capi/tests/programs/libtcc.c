@@ -69,6 +69,9 @@ static void errors_go_to_the_function(void) {
     state = start();
     CHECK(tcc_compile_string(state, "int g(void); int f(void) { return g(); }") == 0);
     CHECK(tcc_relocate(state, TCC_RELOCATE_AUTO) == -1 && has(messages, "undefined symbol 'g'"));
+#ifndef REAL_LIBTCC
+    CHECK(tcc_relocate(state) == -1);
+#endif
     tcc_delete(state);
 }
 
@@ -85,8 +88,8 @@ int main(int argc, char **argv) {
 #ifndef REAL_LIBTCC
     state = start();
     CHECK(tcc_set_output_type(state, TCC_OUTPUT_EXE) == -1 && tcc_output_file(state, "a") == -1);
-    CHECK(tcc_set_options(state, "-nostdlib -g -lz") == 0);
-    CHECK(tcc_compile_string_file(state, "long adler32(); int f(void) { return adler32(0, 0, 0); }", "f.c") == 0);
+    CHECK(tcc_set_options(state, "-nostdlib -g -B dir -bt 10 -lz") == 0);
+    CHECK(tcc_compile_string_file(state, "#include <tcclib.h>\nFILE *file; long adler32(); int f(void) { return adler32(0, 0, 0); }", "f.c") == 0);
     CHECK(tcc_relocate(state) == 0 && call(tcc_get_symbol(state, "f")) == 1);
     CHECK(tcc_set_options(state, "-funsigned-char") == -1 && tcc_relocate(state) == -1);
     tcc_delete(state);

@@ -44,6 +44,7 @@ pub fn run<T>(
     observe: &mut dyn FnMut(&Function),
     front: impl FnOnce(&mut dyn FnMut(&mut Function)) -> T,
 ) -> (T, Backend) {
+    let _mode = crate::os::DefaultRounding::enter();
     let backend = Mutex::new(backend);
     let result = thread::scope(|scope| {
         let (mut conveyor, mut insts) = (None, 0);

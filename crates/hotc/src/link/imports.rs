@@ -73,7 +73,13 @@ impl Imports {
     /// Whether scripts may have hotc's or a library's symbol of that name.
     fn is_visible(&self, name: &str) -> bool {
         let name = Handlers::registrar(name).map_or(name, |_| "__cxa_atexit");
-        self.libraries.is_visible(name) || name.starts_with("hotc_") || name == "__dso_handle"
+        // The front end calls these for complex numbers and large atomics.
+        let is_helper = name.starts_with("__atomic_")
+            || ["__mul", "__div"].iter().any(|stem| name.starts_with(stem)) && name.ends_with("c3");
+        is_helper
+            || self.libraries.is_visible(name)
+            || name.starts_with("hotc_")
+            || name == "__dso_handle"
     }
 
     pub fn find(&self, name: &str, kind: SymbolKind, program: &Program) -> Option<Import> {

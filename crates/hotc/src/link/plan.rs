@@ -428,7 +428,9 @@ impl<'a> Planner<'a> {
     }
 
     fn undefined(&mut self, object: &Object, symbol: SymbolId) -> Binding {
-        let message = format!("undefined symbol '{}'", object.module.name(symbol));
+        let name = object.module.name(symbol);
+        let name = name.strip_prefix(hotc_front::facts::RUNTIME_PREFIX).unwrap_or(name);
+        let message = format!("undefined symbol '{name}'");
         let mut error = object.report_on(Severity::Error, symbol, message);
         let help = match object.module.symbols[symbol].linkage {
             Linkage::Local => "it is static, so this file must define it",

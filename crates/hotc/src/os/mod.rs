@@ -15,6 +15,7 @@ mod library_files;
 mod mappings;
 mod process;
 mod reservation;
+mod rounding;
 mod signal;
 mod stack;
 mod stack_reserve;
@@ -41,6 +42,7 @@ pub use library::{Libraries, Library};
 pub use library_files::LibraryFiles;
 pub use mappings::{Mappings, map_zeroed, unmap};
 pub use process::{Arguments, Handlers, Invocation};
+pub use rounding::DefaultRounding;
 pub use signal::{FAULTS, SignalMask};
 pub(crate) use stack::with_caller;
 pub use stack::{
