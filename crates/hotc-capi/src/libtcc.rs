@@ -141,6 +141,8 @@ fn configure(
 extern "C" fn tcc_new() -> Box<TccState> {
     let mut options = Options::new();
     options.reloadable(false).permissive(true);
+    // tcc embeds a member that has a struct type and no name, so ignoring it would change layouts.
+    options.warning("missing-declarations", hotc::WarningLevel::Error);
     let mut context = Context::with_options(options.clone());
     context.define_header("tcclib.h", TCCLIB_H);
     Box::new(TccState {

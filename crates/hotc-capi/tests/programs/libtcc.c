@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
 #ifndef REAL_LIBTCC
     state = start();
     CHECK(tcc_set_output_type(state, TCC_OUTPUT_EXE) == -1 && tcc_output_file(state, "a") == -1);
+    CHECK(tcc_compile_string(state, "struct a { int a; }; struct b { struct a; int b; };") == -1);
     CHECK(tcc_set_options(state, "-nostdlib -g -B dir -bt 10 -lz") == 0);
     CHECK(tcc_compile_string_file(state, "#include <tcclib.h>\nFILE *file; long adler32(); int f(void) { return adler32(0, 0, 0); }", "f.c") == 0);
     CHECK(tcc_relocate(state) == 0 && call(tcc_get_symbol(state, "f")) == 1);

@@ -104,7 +104,9 @@ impl Parser<'_> {
                         at,
                     ));
                 }
-                _ => self.warn_if_empty(specifiers.ty, is_typedef, at),
+                // With Microsoft's extensions this would be a member.
+                Some(_) => self.warn_if_empty(specifiers.ty, true, at),
+                None => self.warn_if_empty(specifiers.ty, is_typedef, at),
             }
             return Ok(());
         }

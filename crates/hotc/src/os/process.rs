@@ -5,6 +5,7 @@
 //! the process exits or when the context is dropped, whichever comes first, and never again.
 
 use std::ffi::{OsStr, c_char, c_int, c_void};
+use std::mem::transmute;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -114,9 +115,12 @@ impl Handlers {
 
 impl ExitHandler {
     unsafe fn run(&self, status: c_int) {
+        type Handler = unsafe extern "C" fn(c_int, usize);
         if !self.has_run.swap(true, Ordering::SeqCst) {
             // SAFETY: the script registered this call. A handler may ignore its arguments.
-            unsafe { call_repeatably(self.function, status as usize, self.argument, 0) };
+            unsafe {
+                transmute::<Pointer, Handler>(pointer_to(self.function))(status, self.argument)
+            };
         }
     }
 }
