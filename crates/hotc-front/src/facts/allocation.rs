@@ -42,6 +42,8 @@ pub(super) struct Allocating {
     pub origin: Carrier,
     pub ty: Option<TypeId>,
     has_tail: bool,
+    is_measured: bool,
+    count: Option<u64>,
 }
 
 impl Checker<'_> {
@@ -72,6 +74,12 @@ impl Checker<'_> {
                 _ => converted.get(&call).copied(),
             };
             let wanted = wanted.filter(|&ty| self.has_known_size(ty));
+            let skipped = match tracked {
+                Some("posix_memalign") => 2,
+                Some("aligned_alloc" | "memalign") => 1,
+                _ => 0,
+            };
+            let sizes = Span::from(arguments.range().start + skipped..arguments.range().end);
             let (ty, has_tail) = match tracked {
                 Some("free" | "hotc_add_root" | "hotc_add_region") => (wanted, false),
                 Some("calloc") => self.allocated_type(
@@ -80,19 +88,23 @@ impl Checker<'_> {
                     (arguments, self.count_in(arguments)),
                     call,
                 ),
-                _ => self.allocated_type(wanted, measured, (arguments, None), call),
+                _ => self.allocated_type(wanted, measured, (sizes, None), call),
             };
             if tracked.is_some() || ty.is_some() {
                 let name = self.input.names.bytes(function);
                 let origin = Carrier::new(Role::Allocation(found.len()), name);
-                found.push(Allocating { call, tracked, origin, ty, has_tail });
+                let is_measured = measured.iter().any(|it| Some(it.1.plain()) == ty);
+                let count = ty
+                    .filter(|_| !has_tail)
+                    .and_then(|ty| self.constant_count(tracked?, sizes, ty));
+                found.push(Allocating { call, tracked, origin, ty, has_tail, is_measured, count });
             }
         }
         found
     }
 
     pub(super) fn describe_allocations(&mut self, calls: &[Allocating]) {
-        for &Allocating { call, tracked, origin, ty, has_tail } in calls {
+        for &Allocating { call, tracked, origin, ty, has_tail, is_measured, count } in calls {
             let Expr { kind, ty: result, location } = self.expr(call);
             let ExprKind::Call { arguments, .. } = kind else { continue };
             let site = self.objects.import(&format!("{RUNTIME_PREFIX}site"), location);
@@ -102,6 +114,8 @@ impl Checker<'_> {
                 origin,
                 ty,
                 has_tail,
+                is_measured,
+                count,
                 location,
             });
             let global =
@@ -251,6 +265,16 @@ impl Checker<'_> {
             rest = left;
         }
         false
+    }
+
+    fn constant_count(&self, function: &str, sizes: Span, ty: TypeId) -> Option<u64> {
+        let is_fresh =
+            function.ends_with("align") || function.ends_with("alloc") && function != "realloc";
+        let mut sizes = sizes.of(&self.tree.expr_lists).iter();
+        let size = sizes.try_fold(1_u64, |size, &it| {
+            size.checked_mul(self.tree.constant(it)?.try_into().ok()?)
+        })?;
+        size.checked_div(self.types[ty].size).filter(|_| is_fresh && !self.has_flexible_member(ty))
     }
 
     /// Either argument of `calloc` may be the count.

@@ -72,7 +72,7 @@ impl<'a> Tracer<'a, '_> {
                         [a, b].into_iter().for_each(excuse);
                     }
                 }
-                ExprKind::Binary(BinaryOp::And | BinaryOp::Rem, a, b) => {
+                ExprKind::Binary(BinaryOp::And | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b) => {
                     if check.tree.constant(b).is_some_and(|b| (0..=MAX_ALIGNMENT).contains(&b)) {
                         excuse(a);
                     }
@@ -103,6 +103,13 @@ impl<'a> Tracer<'a, '_> {
             return;
         };
         let from = types.pointee(check.type_of(operand));
+        if let (ExprKind::Offset { scale: 1.., .. }, Some(from)) = (check.expr(operand).kind, from)
+            && types[from].is_record()
+            && from.plain() != pointee.plain()
+            && !pointee.is_void()
+        {
+            self.facts.tailed.push(from.plain());
+        }
         let is_described = self
             .allocation(operand)
             .is_some_and(|call| call.tracked.is_some() && call.ty == Some(pointee.plain()));
@@ -296,9 +303,16 @@ impl<'a> Tracer<'a, '_> {
         })
     }
 
-    /// Whether it is `bytes + n` or `&bytes[n]`.
+    /// Whether it is `bytes + n`, `&bytes[n]`, or a local or a member that is an array of numbers.
     fn is_counted_in_bytes(&self, mut pointer: ExprId) -> bool {
         let check = self.check;
+        if let ExprKind::AddressOf(object) = check.expr(pointer).kind
+            && let Expr { kind: ExprKind::Local(_) | ExprKind::Member { .. }, ty, .. } =
+                check.expr(object)
+        {
+            let element = check.types.innermost(ty);
+            return element.plain() != ty.plain() && check.types[element].is_arithmetic();
+        }
         if let ExprKind::AddressOf(object) = check.expr(pointer).kind
             && let ExprKind::Deref(inner) = check.expr(object).kind
         {

@@ -38,6 +38,8 @@ pub struct Facts {
     pub exits: Vec<Exit>,
     /// Casts that put an object of some type into memory that was declared as something else.
     pub carvings: Vec<(TypeId, Location)>,
+    /// The structs past whose end some code takes a pointer of another type.
+    pub tailed: Vec<TypeId>,
     /// The static compound literals.
     pub literals: Vec<(SymbolId, TypeId)>,
     /// In rising order.
@@ -68,6 +70,10 @@ pub struct Allocation {
     pub ty: Option<TypeId>,
     /// It holds one, followed by bytes of no known type.
     pub has_tail: bool,
+    /// The call's arguments have the `sizeof` of its type.
+    pub is_measured: bool,
+    /// How many it holds, if that is a constant.
+    pub count: Option<u64>,
     pub location: Location,
 }
 

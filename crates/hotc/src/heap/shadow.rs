@@ -51,15 +51,25 @@ pub struct Record {
 pub struct Tag(pub u32);
 
 impl Tag {
-    pub const MAX_SITES: usize = (1 << (TAG_BITS - 1)) - 1;
+    pub const MAX_SITES: usize = (1 << (TAG_BITS - 2)) - 1;
+    const IS_ALIGNED: u32 = 2;
 
     /// It is never zero, and so no record is.
     pub fn new(site: usize, is_raw: bool) -> Self {
-        Self((site as u32 + 1) << 1 | u32::from(is_raw))
+        Self((site as u32 + 1) << 2 | u32::from(is_raw))
     }
 
     pub fn site(self) -> usize {
-        (self.0 >> 1) as usize - 1
+        (self.0 >> 2) as usize - 1
+    }
+
+    /// For a block whose alignment was asked for, and so must be kept when it moves.
+    pub fn aligned(self, is_aligned: bool) -> Self {
+        Self(self.0 & !Self::IS_ALIGNED | if is_aligned { Self::IS_ALIGNED } else { 0 })
+    }
+
+    pub fn is_aligned(self) -> bool {
+        self.0 & Self::IS_ALIGNED != 0
     }
 
     pub fn is_raw(self) -> bool {
@@ -113,6 +123,11 @@ impl Shadow {
         if let Some(leaf) = self.leaf(start).filter(|_| self.find(start).is_some()) {
             leaf.word(start).store(0, Relaxed);
         }
+    }
+
+    /// How many records there can be at most, so far.
+    pub fn capacity(&self) -> usize {
+        self.leaves().count() * WORDS
     }
 
     /// Visits all records by rising address.

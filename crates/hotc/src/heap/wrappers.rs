@@ -134,6 +134,13 @@ impl Site {
         block
     }
 
+    fn note_aligned(&self, block: Pointer, size: usize) -> Pointer {
+        if !block.is_null() {
+            self.heap().shadow.record(address_of(block), size, self.tag().aligned(true));
+        }
+        block
+    }
+
     #[inline]
     fn clears(&self, size: usize) -> bool {
         size >= self.clears_from.load(Relaxed)
@@ -189,7 +196,7 @@ unsafe extern "C" fn realloc(block: Pointer, size: usize, site: &Site) -> Pointe
     match old {
         Some(old) if new.is_null() && size != 0 => shadow.record(old.start, old.size, old.tag),
         Some(old) if !new.is_null() && site.tag().is_raw() && !old.tag.is_raw() => {
-            shadow.record(address_of(new), size, old.tag);
+            shadow.record(address_of(new), size, old.tag.aligned(false));
         }
         _ => _ = site.note(new, size),
     }
@@ -208,7 +215,7 @@ unsafe extern "C" fn reallocarray(
 
 unsafe extern "C" fn aligned_alloc(align: usize, size: usize, site: &Site) -> Pointer {
     // SAFETY: anything may be asked for.
-    site.note(
+    site.note_aligned(
         unsafe { libc::aligned_alloc(align, size.max(MIN_SIZE.next_power_of_two().max(align))) },
         size,
     )
@@ -216,7 +223,7 @@ unsafe extern "C" fn aligned_alloc(align: usize, size: usize, site: &Site) -> Po
 
 unsafe extern "C" fn memalign(align: usize, size: usize, site: &Site) -> Pointer {
     // SAFETY: anything may be asked for.
-    site.note(unsafe { libc::memalign(align, size.max(MIN_SIZE)) }, size)
+    site.note_aligned(unsafe { libc::memalign(align, size.max(MIN_SIZE)) }, size)
 }
 
 unsafe extern "C" fn posix_memalign(
@@ -229,7 +236,7 @@ unsafe extern "C" fn posix_memalign(
     unsafe {
         let status = libc::posix_memalign(out, align, size.max(MIN_SIZE));
         if status == 0 {
-            site.note(*out, size);
+            site.note_aligned(*out, size);
         }
         status
     }
@@ -285,7 +292,7 @@ extern "C" fn typed(block: Pointer, first: usize, second: usize, site: &Site) ->
     }
     match heap.shadow.find(start) {
         Some(old) if !old.is_freed && old.tag.is_raw() && is_whole(old.size) => {
-            heap.shadow.record(start, old.size, site.tag());
+            heap.shadow.record(start, old.size, site.tag().aligned(old.tag.is_aligned()));
         }
         Some(old) if !old.is_freed && !old.tag.is_raw() => {}
         _ if start == 0 => {}

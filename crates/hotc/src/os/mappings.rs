@@ -21,6 +21,21 @@ pub unsafe fn unmap(start: usize, size: usize) {
     unsafe { libc::munmap(pointer_to(start), size) };
 }
 
+/// An empty list with room for `capacity` items. A large one gets huge pages, which spares most of
+/// the page faults of filling it.
+pub fn large_list<T>(capacity: usize) -> Vec<T> {
+    const HUGE_PAGE: usize = 2 << 20;
+    let list = Vec::<T>::with_capacity(capacity);
+    let start = address_of(list.as_ptr());
+    let pages =
+        start.next_multiple_of(HUGE_PAGE)..(start + capacity * size_of::<T>()) & !(HUGE_PAGE - 1);
+    if !pages.is_empty() {
+        // SAFETY: the pages are the list's own, and the advice does not change their contents.
+        unsafe { libc::madvise(pointer_to(pages.start), pages.len(), libc::MADV_HUGEPAGE) };
+    }
+    list
+}
+
 /// The memory that the process could read at one moment.
 pub struct Mappings(Vec<Range<usize>>);
 

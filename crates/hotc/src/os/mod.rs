@@ -40,7 +40,7 @@ pub use jump::{by_way_of, call_repeatably, coroutine_start, land, repeat};
 pub(crate) use jump::{false_return, jump_unless, thread_start};
 pub use library::{Libraries, Library};
 pub use library_files::LibraryFiles;
-pub use mappings::{Mappings, map_zeroed, unmap};
+pub use mappings::{Mappings, large_list, map_zeroed, unmap};
 pub use process::{Arguments, Handlers, Invocation};
 pub use rounding::DefaultRounding;
 pub use signal::{FAULTS, SignalMask};

@@ -367,6 +367,9 @@ impl Conversion {
     pub fn apply(&self, old: &[u8], new: &mut [u8]) {
         for Step { from, to, action } in &self.steps {
             match action {
+                // Most members are one of these, which need no call.
+                Action::Copy(4) => new[*to..][..4].copy_from_slice(&old[*from..][..4]),
+                Action::Copy(8) => new[*to..][..8].copy_from_slice(&old[*from..][..8]),
                 Action::Copy(len) => new[*to..][..*len].copy_from_slice(&old[*from..][..*len]),
                 Action::Cast(cast) => cast.apply(&old[*from..], &mut new[*to..]),
                 Action::Repeat(element, count) => {

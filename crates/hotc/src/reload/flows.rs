@@ -37,6 +37,8 @@ pub struct Flows {
     pub views: HashMap<Key, Type>,
     /// Those among them that are put into memory of another type.
     pub carvings: HashMap<Key, Spot>,
+    /// The structs that may have something else right behind them.
+    pub tailed: HashSet<Key>,
 }
 
 /// The edges, turned round.
@@ -77,6 +79,7 @@ impl Flows {
                 flows.views.insert(ty.key, ty);
             }
         }
+        flows.tailed.extend(facts.tailed.iter().map(|&ty| importer.import(ty).key));
         for &(ty, location) in &facts.carvings {
             flows.carvings.insert(importer.import(ty).innermost().key, Spot::new(object, location));
         }
@@ -84,7 +87,7 @@ impl Flows {
     }
 
     pub fn absorb(&mut self, newer: Self) {
-        if self.edges.is_empty() && self.exits.is_empty() {
+        if self.edges.is_empty() && self.exits.is_empty() && self.tailed.is_empty() {
             *self = newer;
             return;
         }
@@ -92,6 +95,7 @@ impl Flows {
         self.exits.extend(newer.exits);
         self.views.extend(newer.views);
         self.carvings.extend(newer.carvings);
+        self.tailed.extend(newer.tailed);
     }
 
     /// What held for a type holds under its new name.

@@ -14,7 +14,7 @@ use super::sites::{Site, Sites};
 use super::types::{Importer, Schema, Succession, Type, check_agreement};
 use super::version::Renaming;
 use crate::compile::{Object, Patch};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::heap::Heap;
 use crate::link::{Linked, Program};
 use crate::os;
@@ -109,6 +109,9 @@ impl Ledger {
         let (mut flows, mut schemas) = (Vec::new(), Vec::new());
         for (module, Patch { object, .. }) in &mut patches {
             let (analysis, schema) = Analysis::with_schema(*module, object);
+            if !self.sites.outgrown(analysis.sites.iter(), &heap).is_empty() {
+                return Err(Error::message(ErrorKind::Refused, "a patch cannot move data"));
+            }
             self.sites.bind(object, analysis.sites, &heap, |name| own.contains(&name));
             flows.push(analysis.flows);
             schemas.push((*module, schema));

@@ -118,11 +118,13 @@ fn attempt(
     if !users.is_empty() {
         return Ok(Attempt::Needs(objects, users));
     }
-    let moves_data = !restarts && (legacy.moves_data || !changed.is_empty());
+    let mut sites = ledger.sites.succeeded(&conversions.successions);
+    let outgrown = sites.outgrown(analyses.iter().flat_map(|analysis| &analysis.sites), &heap);
+    let moves_data =
+        !restarts && (legacy.moves_data || !changed.is_empty() || !outgrown.is_empty());
     let escapes = moves_data.then(|| LazyCell::force(&escapes).clone());
     let fields = if restarts { Vec::new() } else { conversions.take_fields() };
 
-    let mut sites = ledger.sites.succeeded(&conversions.successions);
     let own = ledger::own_allocators(program, objects.iter().map(|(_, object)| object));
     let mut flows = Vec::new();
     for ((_, object), analysis) in objects.iter_mut().zip(analyses) {
@@ -150,6 +152,7 @@ fn attempt(
             escapes,
             legacy: &legacy,
             changed: &changed,
+            outgrown: &outgrown,
             has_hooks,
         };
         migration::plan(&situation, &mut conversions, pause)

@@ -21,6 +21,10 @@ pub struct Site {
     pub ty: Option<Type>,
     /// A block holds one object, followed by bytes of no known type.
     pub has_tail: bool,
+    /// The call shows that its size is made from that of the type.
+    pub is_measured: bool,
+    /// How many objects a block holds, if that is a constant.
+    pub count: Option<u64>,
     pub spot: Spot,
 }
 
@@ -30,7 +34,7 @@ pub struct Sites {
     numbers: HashMap<Identity, usize>,
 }
 
-type Identity = (usize, Option<Carrier>, Option<Key>, bool);
+type Identity = (usize, Option<Carrier>, Option<Key>, [bool; 2]);
 
 impl Site {
     /// One for each of the object's allocations.
@@ -40,6 +44,8 @@ impl Site {
             origin: Some(call.origin),
             ty: call.ty.map(|ty| importer.import(ty)),
             has_tail: call.has_tail,
+            is_measured: call.is_measured,
+            count: call.count,
             spot: Spot::new(object, call.location),
         });
         sites.collect()
@@ -51,7 +57,12 @@ impl Site {
     }
 
     fn identity(&self) -> Identity {
-        (self.module, self.origin, self.ty.as_ref().map(|ty| ty.key), self.has_tail)
+        (
+            self.module,
+            self.origin,
+            self.ty.as_ref().map(|ty| ty.key),
+            [self.has_tail, self.is_measured],
+        )
     }
 
     /// The size from which a block has an array with pointers, and so may have spare capacity.
@@ -80,6 +91,28 @@ impl Sites {
 
     pub fn tag(&self, number: usize) -> Tag {
         Tag::new(number, self.list[number].is_raw())
+    }
+
+    /// The sites that have live blocks, and whose constant count one of `new` raises, with that.
+    pub fn outgrown<'a>(
+        &self,
+        new: impl Iterator<Item = &'a Site>,
+        heap: &Heap,
+    ) -> HashMap<usize, usize> {
+        let raised = new.filter_map(|site| {
+            let number = *self.numbers.get(&site.identity())?;
+            (site.count? > self.list[number].count?).then_some((number, site.count? as usize))
+        });
+        let (raised, mut live): (HashMap<_, _>, HashMap<_, _>) = (raised.collect(), HashMap::new());
+        if !raised.is_empty() {
+            heap.shadow.for_each(|record| {
+                let site = record.tag.site();
+                live.extend(
+                    raised.get(&site).filter(|_| !record.is_freed).map(|&count| (site, count)),
+                );
+            });
+        }
+        live
     }
 
     pub fn claim(&mut self, site: Site, heap: &Heap) -> usize {

@@ -146,7 +146,7 @@ fn every_way_to_allocate() {
              for (int i = 0; i < 6; i++) *all[i] = (Entity){.x = i};
              unhook(hook(sizeof(Entity))); free(xmalloc(sizeof(Entity)));
          }
-         int check(void) { for (int i = 0; i < 6; i++) CHECK(all[i]->x == i); CHECK(all[5][99].y == 3); return 0; }",
+         int check(void) { for (int i = 0; i < 6; i++) CHECK(all[i]->x == i); CHECK(all[5][99].y == 3 && (size_t)all[3] % 64 == 0); return 0; }",
     );
     assert_eq!(count, 6);
 }
@@ -247,6 +247,74 @@ fn a_block_that_fits_keeps_its_address() {
          void setup(void) { p = malloc(sizeof *p); p->a = 1; p->b = 2; key = (size_t)p; }
          int check(void) { CHECK(((struct p *)key)->a == 1 && p->b == 2); return 0; }",
     );
+}
+
+#[test]
+fn user_data_that_still_fits_stays_where_it_is() {
+    let report = migrate(
+        "#include <sys/uio.h>
+         struct beep { int EDIT(phase, pitch), EDIT(pitch, phase); EDIT(long gone, short added); } beep = {EDIT(0, .added = 3)};
+         struct iovec callback;
+         void setup(void) { beep.phase = 1; beep.pitch = 2; callback.iov_base = &beep; }
+         int check(void) { CHECK(callback.iov_base == &beep && beep.phase == 1 && beep.pitch == 2 EDIT(, && beep.added == 3)); return 0; }",
+    );
+    assert_eq!(report.moved, [""; 0]);
+}
+
+#[test]
+fn without_a_cast_a_pointer_to_unknown_memory_is_garbage() {
+    there_and_back(
+        "Entity *e = NULL, *stale;
+         static void remember(void) { Entity local; stale = &local; }
+         void setup(void) { remember(); e = (Entity *)calloc(1, sizeof *e); e->x = 1; e->next = NULL; }
+         int check(void) { CHECK(e->x == 1 && e->next == NULL); return 0; }",
+    );
+}
+
+#[test]
+fn a_pointer_gives_a_block_its_type() {
+    for setup in [
+        "size_t size = 8 * sizeof *all; void *block = realloc(all, size); all = block",
+        "reserve((void **)&all, 8, sizeof *all)",
+        "all = grow(all, 8, sizeof *all)",
+        "void *block; posix_memalign(&block, 48 + 16, 8 * sizeof *all); all = block",
+    ] {
+        there_and_back(&format!(
+            "Entity *all;
+             void reserve(void **at, int n, size_t size) {{ void *block = realloc(*at, n * size); *at = block; }}
+             void *grow(void *old, int n, size_t size) {{ return realloc(old, 2 * n * size); }}
+             void setup(void) {{ {setup}; memset(all, 0, 8 * sizeof *all); all[3].x = 3; }}
+             int check(void) {{ return all[3].x - 3; }}"
+        ));
+    }
+    migrate(
+        "struct t { EDIT(, int pad;) int x; } *all;
+         void setup(void) { posix_memalign((void **)&all, 64, 8 * sizeof *all); all[3].x = 3; }
+         int check(void) { return all[3].x - 3; }",
+    );
+}
+
+#[test]
+fn a_flexible_array_starts_in_the_padding() {
+    migrate(
+        "struct v { EDIT(, long pad;) long l; char c, text[]; } *a, *b;
+         void setup(void) { strcpy((a = malloc(offsetof(struct v, text) + 4))->text, \"abc\"); strcpy((b = malloc(16))->text, \"def\"); }
+         int check(void) { return strcmp(a->text, \"abc\") || strcmp(b->text, \"def\"); }",
+    );
+}
+
+#[test]
+fn a_block_grows_with_its_constant_count() {
+    let text = "int *all, *last;
+        void setup(void) { all = calloc(4, sizeof *all); *(last = all + 3) = 7; }
+        int check(void) { return last != all + 3 || *last != 7; }
+        int far(void) { return all[4999]; }";
+    let mut script = Script::new(text);
+    script.text = text.replace("calloc(4,", "calloc(5000,");
+    assert_eq!(script.reload(1).blocks_migrated, 1);
+    assert_eq!(crate::call(&mut script.context, "far"), 0);
+    script.text = text.replace("calloc(4,", "calloc(100,");
+    assert_eq!(script.reload(1).blocks_migrated, 0);
 }
 
 #[test]

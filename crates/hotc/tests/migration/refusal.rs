@@ -69,6 +69,24 @@ fn a_container_that_counts_in_bytes() {
 }
 
 #[test]
+fn a_block_may_be_more_than_it_seems() {
+    let text = "size_t size = 2 * sizeof *e; e->next = calloc(1, size); strcpy((char *)(e->next + 1), \"text\")";
+    refused("", text, &["or one and a payload"]);
+    let old = "struct v { EDIT(, long pad;) long n, d[1]; } *v;";
+    refused(old, "size_t size = sizeof *v + 32; v = calloc(1, size)", &["or one and a payload"]);
+    let base = "struct base { long kind; } *b; struct derived { struct base base; EDIT(, long pad;) long hp; };
+                static struct base *make(size_t size) { struct base *new = calloc(1, size); return new; }";
+    let derived = "b = make(sizeof(struct derived)); ((struct derived *)b)->hp = 1";
+    refused(base, derived, &["'struct derived' may lie in a block of 'struct base'"]);
+    let inline =
+        "struct { long data[9]; } s; static void step(void *memory) { ((Entity *)memory)->x++; }";
+    refused(inline, "step(s.data)", &["plain bytes"]);
+    refused(inline, "long local[9]; step(local)", &["plain bytes"]);
+    let out = "_Alignas(8) char arena[99]; static void get(void **out) { *out = arena; }";
+    refused(out, "get((void **)&e->next)", &["'e->next'", "cannot account for"]);
+}
+
+#[test]
 fn memory_from_a_library() {
     let map = "mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)";
     let header = "\n#include <sys/mman.h>\nvoid *any;";

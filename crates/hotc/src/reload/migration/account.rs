@@ -238,14 +238,32 @@ impl Audit<'_, '_, '_> {
             .zip(is_used)
             .filter(|(shape, is_used)| *is_used && shape.is_plain());
         for (shape, _) in plain {
-            let is_bytes =
-                shape.element.as_ref().is_none_or(Type::is_byte) && shape.home == Home::Heap;
+            let is_bytes = shape.element.as_ref().is_none_or(Type::is_byte)
+                && matches!(shape.home, Home::Heap(_));
             let nodes =
                 shape.own_nodes(situation).into_iter().chain(is_bytes.then_some(Node::Bytes));
             if let Some(&view) = nodes.into_iter().find_map(|node| feeds.get(&node)) {
                 return Err(shape
                     .spot(situation)
                     .refuse(words(view, &shape.describe(situation)), REGISTER));
+            }
+        }
+        for shape in
+            inventory.shapes.iter().filter(|it| matches!(it.home, Home::Heap(_) | Home::Pooled(_)))
+        {
+            // A block that is larger than its type may hold a struct that only starts with that type.
+            let site = &situation.ledger.sites.all()[shape.site];
+            if let Some(base) =
+                shape.element.as_ref().filter(|it| it.is_record() && it.size < shape.size)
+                && (site.has_tail || !site.is_measured)
+                && let Some(&view) = feeds.get(&Node::Object(base.key))
+                && view.0.key != base.key
+                && view.0.size > base.size
+            {
+                let ways = "allocate it through a pointer of its own type";
+                return Err(shape
+                    .spot(situation)
+                    .refuse(words(view, &shape.describe(situation)), ways));
             }
         }
         match feeds.get(&Node::Bytes) {

@@ -190,6 +190,6 @@ fn refuse(frame: &Frame, what: &str) -> Error {
     let state = if frame.is_suspended { "is suspended in a coroutine" } else { "is running" };
     Spot::new(&frame.unit.object, frame.position).refuse(
         format!("'{}' {state}, and {what}", frame.name()),
-        "reload when it has returned, leave that work to functions that it calls",
+        "keep the pointer in a global and move that work into a function that it calls, reload when it has returned",
     )
 }

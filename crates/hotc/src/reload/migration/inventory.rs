@@ -32,13 +32,25 @@ pub struct Inventory {
     pub shapes: Vec<Shape>,
     outer: Range<usize>,
     inner: Range<usize>,
-    /// The outer blocks that start in each page.
-    pages: HashMap<usize, Range<u32>>,
+    /// By number, for those in which an outer block starts.
+    pages: HashMap<usize, Page>,
     known_shapes: HashMap<((Home, usize, usize), Option<Retyping>), u32>,
     pub mappings: Mappings,
     /// A thread that ends meanwhile must not free its variables.
     held: Vec<HeldCopies>,
 }
+
+/// Finds a block by counting bits, where a search would miss the cache at each step.
+struct Page {
+    /// The index of the first block that starts in it.
+    first: usize,
+    /// A bit for each stretch of the page in which a block starts.
+    starts: u128,
+}
+
+/// Room for this many is taken at once. It costs only addresses until it is filled.
+const RESERVED_BLOCKS: usize = 1 << 23;
+const STRETCH: usize = PAGE / u128::BITS as usize;
 
 impl Inventory {
     pub fn take(situation: &Situation, conversions: &mut Conversions) -> Result<Self> {
@@ -58,12 +70,7 @@ impl Inventory {
         inventory.blocks.sort_by_key(|block| block.start);
         inventory.drop_overwritten();
         inventory.outer = 0..inventory.blocks.len();
-        let mut first = 0;
-        for neighbours in inventory.blocks.chunk_by(|a, b| a.start / PAGE == b.start / PAGE) {
-            let end = first + neighbours.len() as u32;
-            inventory.pages.insert(neighbours[0].start / PAGE, first..end);
-            first = end;
-        }
+        inventory.index_pages();
         inventory.add_registered(situation, conversions)?;
         Ok(inventory)
     }
@@ -76,9 +83,13 @@ impl Inventory {
 
     #[inline]
     pub fn find_outer(&self, address: usize) -> Option<usize> {
-        let near = self.pages.get(&(address / PAGE));
-        let near = near.map(|near| (near.start as usize).saturating_sub(1)..near.end as usize);
-        self.search(near.unwrap_or(self.outer.clone()), address)
+        let Some(page) = self.pages.get(&(address / PAGE)) else {
+            return self.search(self.outer.clone(), address);
+        };
+        let count = (page.starts << ((PAGE - 1 - address % PAGE) / STRETCH)).count_ones() as usize;
+        let last = (page.first + count).checked_sub(1)?;
+        let index = last.checked_sub(usize::from(self.blocks[last].start > address))?;
+        (address - self.blocks[index].start <= self.shape(index).size).then_some(index)
     }
 
     #[inline]
@@ -147,11 +158,17 @@ impl Inventory {
 
     fn add_heap(&mut self, situation: &Situation, conversions: &mut Conversions) {
         let mut last = None;
+        self.blocks = os::large_list(situation.heap.shadow.capacity().min(RESERVED_BLOCKS));
         situation.heap.shadow.for_each(|record| {
             if record.is_freed {
                 return;
             }
-            let key = (Home::Heap, record.tag.site(), record.size);
+            let align = if record.tag.is_aligned() {
+                PAGE.min(1 << record.start.trailing_zeros())
+            } else {
+                1
+            };
+            let key = (Home::Heap(align), record.tag.site(), record.size);
             let shape = match last {
                 Some((known, shape)) if known == key => shape,
                 _ => self.shape_for(situation, conversions, key, None),
@@ -206,6 +223,19 @@ impl Inventory {
                 start,
                 Shape::of_block(situation, conversions, (Home::Literal, 0, ty.size), &site, None),
             );
+        }
+    }
+
+    /// Leaves out a page in which two blocks start in one stretch, as small variables do.
+    fn index_pages(&mut self) {
+        let mut first = 0;
+        for neighbours in self.blocks.chunk_by(|a, b| a.start / PAGE == b.start / PAGE) {
+            let starts =
+                neighbours.iter().fold(0_u128, |bits, it| bits | 1 << (it.start % PAGE / STRETCH));
+            if starts.count_ones() as usize == neighbours.len() {
+                self.pages.insert(neighbours[0].start / PAGE, Page { first, starts });
+            }
+            first += neighbours.len();
         }
     }
 

@@ -39,6 +39,8 @@ pub struct Situation<'a> {
     pub legacy: &'a Legacy,
     /// The old structs, unions and enums whose objects must be converted.
     pub changed: &'a HashMap<Key, Type>,
+    /// By site, the number of objects that its blocks must now have room for.
+    pub outgrown: &'a HashMap<usize, usize>,
     pub has_hooks: bool,
 }
 

@@ -9,14 +9,15 @@ use crate::reload::escape::{type_nodes, variable_nodes};
 use crate::reload::flows::Node;
 use crate::reload::refusal::Spot;
 use crate::reload::sites::Site;
-use crate::reload::types::Type;
+use crate::reload::types::{Kind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Home {
     /// For a thread-local one, with the thread whose copy it is.
     Variable(SymbolRef, Option<u64>),
     Literal,
-    Heap,
+    /// With the alignment that was asked for, as far as its address tells, or else 1.
+    Heap(usize),
     /// With the allocator's number.
     Pooled(usize),
     /// With the bytes that it may fill.
@@ -101,15 +102,33 @@ impl Shape {
             Some(retyped) => retyped.new.clone(),
             None => conversions.successions[module].successor(&was),
         };
-        let (old, new, is_whole) = lay_out(&was, &is, size, site.has_tail);
-        let (is_changed, conversion) =
-            (!conversions.is_same(module, &was, &is), conversions.between(module, &old, &new));
+        let (old, mut new, is_whole) = lay_out(&was, &is, size, site.has_tail);
+        let count = size.checked_div(was.size).filter(|_| is_whole);
+        let wanted =
+            situation.outgrown.get(&number).filter(|&&it| count.is_some_and(|count| count < it));
+        let old = wanted.map_or(old, |_| was.array(size / was.size));
+        wanted.inspect(|&&count| new = is.array(count));
+        // A size that was worked out elsewhere may be that of a header and its payload.
+        let may_have_tail = matches!(home, Home::Heap(_) | Home::Pooled(_))
+            && !site.is_measured
+            && size > was.size
+            && matches!(old.kind, Kind::Array(..))
+            && (was.trailing_array(1).is_some()
+                || situation.ledger.flows.tailed.contains(&was.key));
+        let (is_changed, conversion) = (
+            wanted.is_some() || !conversions.is_same(module, &was, &is),
+            conversions.between(module, &old, &new),
+        );
         let flaw = match &conversion {
             _ if !is_changed => None,
+            None if was.key == is.key => Some(format!("no value of '{was}' survives this edit")),
             None => Some(format!("'{was}' cannot be converted to '{is}'")),
             Some(_) if !is_whole => {
                 Some(format!("its {size} bytes are no whole number of '{was}'"))
             }
+            Some(_) if may_have_tail => Some(format!(
+                "it may be an array of '{was}', or one and a payload: its call must show the sizeof"
+            )),
             Some(_) => None,
         };
         let conversion = conversion.unwrap_or_else(|| conversions.identity(module, &old));
@@ -128,12 +147,12 @@ impl Shape {
             retyped,
             flaw,
         };
-        shape.is_exposed = home == Home::Heap && shape.can_be_seen(situation);
+        shape.is_exposed = matches!(home, Home::Heap(_)) && shape.can_be_seen(situation);
         // A hook may read all of the old state, so then nothing is overwritten that need not be.
         let can_stay =
             !shape.is_exposed && !situation.has_hooks && new.size <= size && new.align <= old.align;
         shape.keeps_address = match home {
-            Home::Heap | Home::Pooled(_) => !is_changed || can_stay,
+            Home::Heap(_) | Home::Pooled(_) => !is_changed || can_stay,
             Home::Literal => !is_changed,
             _ => true,
         };
@@ -204,7 +223,7 @@ impl Shape {
         match self.home {
             Home::Variable(variable, _) => format!("'{}'", name_of(situation, variable)),
             Home::Literal => holding("a literal"),
-            Home::Heap | Home::Pooled(_) => holding("a block"),
+            Home::Heap(_) | Home::Pooled(_) => holding("a block"),
             Home::Region(_) => holding("a region"),
             Home::Root => holding("a root"),
         }
@@ -221,12 +240,12 @@ fn lay_out(was: &Type, is: &Type, size: usize, has_tail: bool) -> (Type, Type, b
     // Before C99, an array of one stood for a flexible one.
     let longest_flexible = usize::from(has_tail || rest != 0);
     match was.trailing_array(longest_flexible) {
-        _ if size == was.size => (was.clone(), is.clone(), true),
+        _ if size == was.size && was.trailing_array(0).is_none() => (was.clone(), is.clone(), true),
         Some((last, element)) if size >= last.offset => {
             let count = (size - last.offset) / element.size;
             let new =
                 is.trailing_array(1).map(|(last, element)| last.offset + count * element.size);
-            (was.stretched(size), is.stretched(new.unwrap_or(0)), true)
+            (was.stretched(size), is.stretched(is.size.max(new.unwrap_or(0))), true)
         }
         _ if has_tail && size > was.size => {
             (was.with_tail(size - was.size), is.with_tail(size - was.size), true)

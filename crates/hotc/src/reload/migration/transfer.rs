@@ -47,7 +47,8 @@ impl Transfer {
             _ => None,
         };
         let heirs = inventory.shapes.iter().map(heir).collect();
-        let addresses = inventory.blocks.iter().map(|block| block.start).collect();
+        let mut addresses = os::large_list(inventory.blocks.len());
+        addresses.extend(inventory.blocks.iter().map(|block| block.start));
         let allocators = situation.heap.registry().allocators.clone();
         let mut transfer =
             Self { inventory, reach, redirects, addresses, heirs, allocators, vouched };
@@ -62,6 +63,7 @@ impl Transfer {
                 Home::Pooled(allocator) => unsafe {
                     transfer.allocators[allocator].get(size, align)
                 },
+                Home::Heap(asked) => heap::allocate(size, align.max(asked)),
                 _ => heap::allocate(size, align),
             };
             if address == 0 {
@@ -176,7 +178,8 @@ impl Transfer {
         let (address, size) = (self.addresses[index], shape.conversion.new.size);
         self.forget(start, shape.home, ledger, heap);
         match shape.home {
-            Home::Heap | Home::Literal => heap.shadow.record(address, size, tag),
+            Home::Heap(align) => heap.shadow.record(address, size, tag.aligned(align > 1)),
+            Home::Literal => heap.shadow.record(address, size, tag),
             Home::Pooled(allocator) => {
                 _ = heap.registry().pooled.insert(address, Pooled { size, tag, allocator })
             }
@@ -184,11 +187,16 @@ impl Transfer {
         }
     }
 
-    /// A block that is left with its old layout has no type any more.
+    /// A block that is left with its old layout has no type any more, and one that the reload itself
+    /// cuts off must not stand in the way of the next.
     #[inline]
     fn abandon(&self, index: usize, ledger: &mut Ledger, heap: &Heap) {
         let shape = self.inventory.shape(index);
-        if shape.is_changed {
+        if shape.is_changed
+            || self.reach[index] == Reach::Dropped
+                && !shape.is_exposed
+                && shape.home != Home::Literal
+        {
             self.forget(self.inventory.blocks[index].start, shape.home, ledger, heap);
         }
     }
@@ -196,7 +204,7 @@ impl Transfer {
     #[inline]
     fn forget(&self, start: usize, home: Home, ledger: &mut Ledger, heap: &Heap) {
         match home {
-            Home::Heap => heap.shadow.retire(start),
+            Home::Heap(_) => heap.shadow.retire(start),
             Home::Literal => _ = ledger.literals.remove(&start),
             Home::Pooled(allocator) => heap.note_released(allocator, start),
             _ => {}

@@ -114,7 +114,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     pub fn run(&mut self, claims: &[Claim]) -> Result<()> {
         while std::mem::take(&mut self.is_reshaped) {
             (self.reach, self.failure) = (vec![Reach::None; self.inventory.blocks.len()], None);
-            self.redirects.clear();
+            self.redirects = os::large_list(2 * self.reach.len());
             self.dropped.clear();
             for index in 0..self.reach.len() {
                 match self.inventory.shape(index) {
@@ -314,12 +314,13 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     fn judge(&mut self, link: &Link, shape: u32, offset: usize) -> Verdict {
+        let leads_to_change = self.change_behind(&link.old).is_some();
         let escapes = self.situation.escapes;
         let shape = &self.inventory.shapes[shape as usize];
         let (block, is_opaque) =
             (&*shape.conversion, matches!(link.old.kind, Kind::Void | Kind::Named));
         let is_block =
-            matches!(shape.home, Home::Heap | Home::Pooled(_)) && shape.retyped.is_none();
+            matches!(shape.home, Home::Heap(_) | Home::Pooled(_)) && shape.retyped.is_none();
         let settle = |to: Option<usize>| {
             to.filter(|_| !shape.is_lost).map_or(Verdict::Fails(Fault::Gone), Verdict::Points)
         };
@@ -341,13 +342,24 @@ impl<'a, 'b> Walk<'a, 'b> {
                 false => Verdict::Fails(Fault::Disagrees),
             };
         }
+        let is_filled = offset == 0 && shape.size > 0 && shape.size.is_multiple_of(link.old.size);
         if is_block
             && shape.element.is_none()
-            && (offset, shape.size) == (0, link.old.size)
+            && is_filled
             && !is_opaque
-            && (link.is_retyped || escapes.viewed.contains(&link.old.key))
+            && (link.is_retyped || leads_to_change)
         {
             return Verdict::Retypes;
+        }
+        // An arena has a pointer of no type to its start, beside those to the objects in it.
+        let was_untyped =
+            shape.retyped.is_some() && self.situation.ledger.sites.all()[shape.site].ty.is_none();
+        if was_untyped
+            && shape.is_changed
+            && (is_opaque || link.old.is_byte())
+            && !shape.is_single()
+        {
+            return Verdict::Fails(Fault::Disagrees);
         }
         if link.is_retyped {
             return Verdict::Fails(Fault::Mistyped);
@@ -366,13 +378,13 @@ impl<'a, 'b> Walk<'a, 'b> {
             return untyped_target(block, offset, is_likely)
                 .map_or(Verdict::Fails(Fault::Ambiguous), settle);
         }
-        // Without a cast, no pointer to a struct leads anywhere but to such a struct.
-        if !escapes.viewed.contains(&link.old.innermost().key) {
+        // Without a cast, a pointer to a struct leads to such a struct, or was copied as bytes.
+        let is_bytes = shape.element.as_ref().is_none_or(Type::is_byte);
+        if !is_bytes && !escapes.viewed.contains(&link.old.innermost().key) {
             return Verdict::Garbage;
         }
-        let (is_changed, is_plain) = (shape.is_changed, shape.is_plain());
-        match self.change_behind(&link.old).is_some() || is_changed {
-            true => Verdict::Fails(if is_plain { Fault::Untyped } else { Fault::Mistyped }),
+        match leads_to_change || shape.is_changed {
+            true => Verdict::Fails(if shape.is_plain() { Fault::Untyped } else { Fault::Mistyped }),
             false => Verdict::Puns,
         }
     }

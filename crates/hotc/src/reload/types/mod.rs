@@ -173,7 +173,10 @@ impl Type {
 
     /// This struct in `size` bytes, with as many elements in its trailing array as fit.
     pub fn stretched(&self, size: usize) -> Self {
-        let Some((last, element)) = self.trailing_array(1).filter(|_| size > self.size) else {
+        let differs = |(last, _): &(&Field, _)| {
+            size >= last.offset && (size != self.size || last.ty.size == 0)
+        };
+        let Some((last, element)) = self.trailing_array(1).filter(differs) else {
             return self.clone();
         };
         let mut fields = self.fields().to_vec();
