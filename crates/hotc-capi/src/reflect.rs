@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::report::{self, Place, ReportSlot};
 
 #[repr(C)]
+#[expect(clippy::enum_variant_names, reason = "C has one name space for all enumerators")]
 pub enum TypeKind {
     TypeVoid,
     TypeBool,
@@ -28,6 +29,7 @@ pub enum TypeKind {
 }
 
 #[repr(C)]
+#[expect(clippy::enum_variant_names, reason = "C has one name space for all enumerators")]
 pub enum SymbolKind {
     SymbolFunction,
     SymbolVariable,

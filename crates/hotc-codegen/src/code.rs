@@ -31,6 +31,8 @@ pub struct FunctionCode {
     pub offset: u32,
     /// The size of the instructions. The function's constants and jump tables follow them.
     pub size: u32,
+    /// As [`Function::align`](hotc_ir::Function::align).
+    pub align: u32,
 }
 
 /// A label whose address is taken.
@@ -142,8 +144,13 @@ helpers! {
 }
 
 impl Code {
-    /// The bytes must be placed at a multiple of this.
+    /// What the layout counts on, unless a function asks for more.
     pub const ALIGN: usize = 64;
+
+    /// The bytes must be placed at a multiple of this.
+    pub fn align(&self) -> usize {
+        self.functions.iter().map(|function| function.align as usize).fold(Self::ALIGN, usize::max)
+    }
 
     /// Empties the code and keeps its memory.
     pub fn clear(&mut self) {

@@ -28,6 +28,8 @@ pub struct Objects {
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
     /// Inline functions that have been referred to since this was last emptied.
     pub referenced_inlines: Vec<GlobalId>,
+    /// Each external inline function that uses something static, with its name and the place.
+    pub statics_in_inline: Vec<(GlobalId, Name, Location)>,
     pub facts: Facts,
     pub debug_info: DebugInfo,
     /// By how many lines each body has moved since it was compiled.

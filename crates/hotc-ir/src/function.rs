@@ -28,6 +28,8 @@ pub struct Function {
     /// A debugger looks at its slots, so they must stay in memory.
     pub keeps_slots: bool,
     pub inlining: Inlining,
+    /// Its address is a multiple of this power of two, up to [`Function::MAX_ALIGN`]. Zero for any.
+    pub align: u32,
 
     pub insts: Table<InstId, Inst>,
     pub vars: Table<Var, VarInfo>,
@@ -96,6 +98,8 @@ pub struct Case {
 }
 
 impl Function {
+    pub const MAX_ALIGN: u32 = 4096;
+
     /// Empties the function and keeps its memory, so that the next one allocates nothing.
     pub fn clear(&mut self) {
         self.params.clear();
@@ -104,6 +108,7 @@ impl Function {
         self.calls_returns_twice = false;
         self.keeps_slots = false;
         self.inlining = Inlining::Never;
+        self.align = 0;
         self.insts.clear();
         self.vars.clear();
         self.slots.clear();

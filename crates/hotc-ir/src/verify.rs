@@ -93,6 +93,11 @@ impl Verifier<'_> {
         for (slot, info) in function.slots.iter().enumerate() {
             require!(info.align.is_power_of_two(), "the alignment of s{slot} is no power of two");
         }
+        let align = function.align;
+        require!(
+            align.count_ones() <= 1 && align <= Function::MAX_ALIGN,
+            "{align} is no alignment"
+        );
         function.shapes.iter().try_for_each(shape)?;
         self.abi_type(function.result)?;
         self.params()?;

@@ -88,6 +88,7 @@ fn start_like(out: &mut Builder, model: &Function) {
     function.calls_returns_twice = model.calls_returns_twice;
     function.keeps_slots = model.keeps_slots;
     function.inlining = model.inlining;
+    function.align = model.align;
     function.vars.extend_from_slice(&model.vars);
     function.slots.extend_from_slice(&model.slots);
     function.shapes.extend_from_slice(&model.shapes);

@@ -20,7 +20,15 @@ static int framed(int n, int b, int c, int d, int e, int f, int g, int h) {
     return (n > 1 ? framed(n - 1, b, c, d, e, f, g, h) : 0) + local[0] + spaced.far + variable[n - 1] + g + h;
 }
 
+__attribute__((aligned(4096))) static int on_page(void) { return 1; }
+static int unaligned(void) { return 2; }
+int on_line(void) __attribute__((aligned(256)));
+int on_line(void) { return 3; }
+
 int main(void) {
+    int (*volatile functions[])(void) = {on_page, unaligned, on_line};
+    CHECK(is_aligned(functions[0], 4096) && is_aligned(functions[2], 256));
+    CHECK(functions[0]() == 1 && functions[1]() == 2 && functions[2]() == 3);
     alignas(double) alignas(2) char like_double;
     alignas(0) int plain;
     CHECK(alignof(char) == 1 && alignof(short[3]) == 2 && alignof(long double) == 16 && alignof(max_align_t) == 16);

@@ -20,7 +20,18 @@ char odd = '\q'; // warning: the escape '\q' is unknown
 double huge = 1e999; // warning: too large for 'double'
 void take(struct Later *later); // warning: declared in a parameter list
 unsinged int typo; // error: unknown type name 'unsinged'
-void start(void) __attribute__((aligned(64))); // warning: aligned to only 16 bytes
+void start(void) __attribute__((aligned(8192))); // error: more than 4096 bytes is not supported
+void placed(void) {}
+void placed(void) __attribute__((aligned(64))); // error: after its definition is not supported
+void unsized(int all[static]); // error: 'static' needs a length
+_Noreturn int stays; // warning: only a function can be 'noreturn'
+struct Unknown *unknown;
+void discards(int which) {
+    *unknown; // error: incomplete type 'struct Unknown'
+    (void)*unknown; // error: incomplete type 'struct Unknown'
+    which = (*unknown, 1); // error: incomplete type 'struct Unknown'
+    for (; which; *unknown) {} // error: incomplete type 'struct Unknown'
+}
 void (*hook)(void) __attribute__((section(".init_array"))); // error: section '.init_array' is not supported
 extern int __start_set[] __attribute__((weak));
 int *first = __start_set; // error: the bounds of a section

@@ -39,3 +39,9 @@ int divides(int n) {
 int shifts(int n) {
     return n << 32; // warning: the shift count is not below the width of 'int'
 }
+
+static int hidden;
+inline int peeks(void) { return hidden; } // warning: 'hidden' is static, but the inline function
+inline int counts(void) { static int count; return ++count; } // warning: 'count' is static
+inline int may_peek(void) { return hidden; }
+extern int may_peek(void);

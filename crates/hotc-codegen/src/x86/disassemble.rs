@@ -176,6 +176,7 @@ mod tests {
                 symbol,
                 offset: 0,
                 size: assembly.bytes.len() as u32 - 4,
+                align: 0,
             }],
             relocations: relocations.collect(),
             bytes: assembly.bytes,

@@ -283,7 +283,7 @@ impl Assembler {
         epilogue: Range<u32>,
         code: &mut Code,
     ) -> bool {
-        let start = code.bytes.len().next_multiple_of(FUNCTION_ALIGN);
+        let start = code.bytes.len().next_multiple_of(FUNCTION_ALIGN.max(function.align as usize));
         let most =
             start + self.len + self.pieces.len() * Code::ALIGN + self.pool.len() + POOL_ALIGN;
         if most > i32::MAX as usize {
@@ -328,7 +328,7 @@ impl Assembler {
     /// Adds the function, its labels, its relocations and its positions to the code's lists.
     fn list(&self, function: &Function, range: Range<u32>, body: u32, code: &mut Code) {
         let (symbol, offset, size) = (function.symbol, range.start, range.len() as u32);
-        code.functions.push(FunctionCode { symbol, offset, size });
+        code.functions.push(FunctionCode { symbol, offset, size, align: function.align });
         for &(label, symbol) in &function.label_symbols {
             code.labels.push(LabelCode { symbol, offset: self.place_of(body, label) });
         }

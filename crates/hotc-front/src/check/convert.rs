@@ -8,6 +8,8 @@ use crate::token::Location;
 use crate::tree::{Expr, ExprId, ExprKind, Part};
 use crate::types::{Qualifiers, TypeId, TypeKind};
 
+const INCOMPLETE_VALUE: &str = "a value of incomplete type {} cannot be used";
+
 /// Why a value is converted as if by assignment.
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -27,6 +29,16 @@ impl Checker<'_> {
             TypeKind::Function(_) => self.pointer_to(expr, ty),
             _ => expr,
         }
+    }
+
+    /// An expression that is evaluated only for its effects. It is still read (C23 6.3.2.1).
+    #[inline]
+    pub fn discarded(&mut self, expr: ExprId) -> ExprId {
+        let (ty, info) = (self.type_of(expr), self.info_of(expr));
+        if info.is_complete || !info.is_record() {
+            return expr;
+        }
+        self.fail_with_type(self.location_of(expr), INCOMPLETE_VALUE, ty)
     }
 
     pub fn pointer_to(&mut self, expr: ExprId, pointee: TypeId) -> ExprId {
@@ -148,7 +160,7 @@ impl Checker<'_> {
         match (source.kind, target.kind) {
             (TypeKind::Error, _) | (_, TypeKind::Error) => return self.error_node(at),
             _ if from == to => {
-                return self.fail_with_type(at, "a value of incomplete type {} cannot be used", to);
+                return self.fail_with_type(at, INCOMPLETE_VALUE, to);
             }
             _ if target.is_pointer() && self.is_null_constant(value) => {}
             _ if source.is_pointer() && self.types.underlying(to) == TypeId::BOOL => {}
@@ -205,7 +217,10 @@ impl Checker<'_> {
             (true, true) => true,
         };
         let is_bits = |ty: TypeId| self.types[ty].is_vector() || self.types[ty].is_integer();
-        if to.is_void() || from == to && target.is_complete {
+        if to.is_void() {
+            let value = self.discarded(value);
+            self.rvalue(value, to)
+        } else if from == to && target.is_complete {
             self.rvalue(value, to)
         } else if is_allowed && target.is_complete {
             self.convert(value, to)

@@ -93,6 +93,9 @@ impl Checker<'_> {
                 !is_function && !matches!(specifiers.storage, Storage::Typedef | Storage::Register);
             self.check_alignas(declaration.attributes.align, ty, is_object, at);
         }
+        if declaration.attributes.flags.has(Flags::NORETURN) && self.types[ty].is_arithmetic() {
+            self.warning("attributes", at, "only a function can be 'noreturn'");
+        }
         if specifiers.is_constexpr {
             ty = self.types.qualify(ty, Qualifiers::CONST);
         }

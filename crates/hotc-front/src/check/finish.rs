@@ -113,6 +113,7 @@ impl Checker<'_> {
     }
 
     pub fn report_missing_definitions(&mut self) {
+        self.report_statics_in_inline();
         for id in (0..self.objects.globals.len()).map(GlobalId::new) {
             self.refuse_section_bound(id);
             let global = &mut self.objects.globals[id];

@@ -186,6 +186,7 @@ impl Checker<'_> {
             self.require_frame_object(self.tree.locals[param].ty, self.tree.locals[param].location);
         }
         self.check_jumps();
+        self.note_static_in_inline(global);
         self.scopes.leave_to(0);
         self.function.global = None;
         Body { global, params, statement, end, inlining: self.inlining(global) }

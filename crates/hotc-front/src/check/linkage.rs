@@ -1,6 +1,6 @@
 //! Names with linkage, whose declarations add up to one function or object (C23 6.2.2, 6.9).
 
-use hotc_ir::{Hook, SymbolKind};
+use hotc_ir::{Function, Hook, SymbolKind};
 
 use super::{Binding, Checker, Declaration, Namespace, Specifiers, Storage};
 use crate::attribute::{Attributes, Flags};
@@ -10,9 +10,7 @@ use crate::options::Standard;
 use crate::preprocess::Event;
 use crate::token::Location;
 use crate::tree::{ExprId, ExprKind};
-use crate::types::TypeId;
-
-const FUNCTION_ALIGN: u32 = 16;
+use crate::types::{Qualifiers, TypeId};
 
 impl Checker<'_> {
     pub fn declare_linked(
@@ -137,6 +135,7 @@ impl Checker<'_> {
     fn add_attributes(&mut self, id: GlobalId, attributes: &Attributes, at: Location) {
         let global = &mut self.objects.globals[id];
         global.flags.add(attributes.flags);
+        let is_late = global.state == State::Defined && attributes.align > global.align;
         global.align = global.align.max(attributes.align);
         global.link_name = attributes.link_name.or(global.link_name);
         global.instruction = attributes.instruction.or(global.instruction);
@@ -156,12 +155,15 @@ impl Checker<'_> {
         if kind != SymbolKind::Function {
             return;
         }
-        if attributes.align > FUNCTION_ALIGN {
-            self.warning(
-                "attributes",
+        if attributes.align > Function::MAX_ALIGN {
+            let limit = Function::MAX_ALIGN;
+            self.error(
                 at,
-                format!("a function is aligned to only {FUNCTION_ALIGN} bytes"),
+                format!("aligning a function to more than {limit} bytes is not supported"),
             );
+            self.objects.globals[id].align = limit;
+        } else if is_late {
+            self.error(at, "aligning a function after its definition is not supported");
         }
         for (priority, is_constructor) in
             [(attributes.constructor, true), (attributes.destructor, false)]
@@ -198,6 +200,40 @@ impl Checker<'_> {
             && !global.is_optional_inline()
         {
             self.objects.refer_to(id, Location::default());
+        }
+    }
+
+    /// An inline definition may use nothing that is static (C23 6.7.5). Whether this function
+    /// is one shows only at the end of the file.
+    pub(super) fn note_static_in_inline(&mut self, function: GlobalId) {
+        let Global { visibility, state, location, .. } = self.objects.globals[function];
+        if (visibility, state) != (Visibility::External, State::Defined)
+            || !self.objects.globals[function].is_optional_inline()
+            || self.input.sources.is_system(location)
+        {
+            return;
+        }
+        let is_forbidden = |global: &Global| match global.visibility {
+            Visibility::External => false,
+            Visibility::Internal => !global.is_constexpr,
+            Visibility::Private => !self.types.qualifiers(global.ty).contains(Qualifiers::CONST),
+        };
+        let first = self.tree.exprs.iter().find_map(|expr| {
+            let ExprKind::Global(id) = expr.kind else { return None };
+            let global = Some(&self.objects.globals[id]).filter(|global| is_forbidden(global))?;
+            Some((function, global.name?, expr.location))
+        });
+        self.objects.statics_in_inline.extend(first);
+    }
+
+    pub(super) fn report_statics_in_inline(&mut self) {
+        for (function, name, at) in std::mem::take(&mut self.objects.statics_in_inline) {
+            if self.objects.globals[function].is_optional_inline() {
+                let name = self.quote(name);
+                let message =
+                    format!("{name} is static, but the inline function that uses it is not");
+                self.warning("static-in-inline", at, message);
+            }
         }
     }
 

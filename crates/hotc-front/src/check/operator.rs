@@ -392,7 +392,7 @@ impl Checker<'_> {
     }
 
     pub fn comma(&mut self, first: ExprId, second: ExprId) -> ExprId {
-        let second = self.value(second);
+        let (first, second) = (self.discarded(first), self.value(second));
         self.sequence(first, second)
     }
 

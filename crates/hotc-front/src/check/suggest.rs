@@ -32,8 +32,9 @@ impl Checker<'_> {
         let entries = self.scopes.all_entries().iter().rev().take(count);
         let candidates =
             entries.filter(|entry| is_candidate(entry.binding)).map(|entry| entry.name);
+        let macros = self.input.macro_names().take(count);
         let keywords = (0..KEYWORDS.len() as u32).map(Name);
-        self.suggest_among(name, candidates.chain(keywords).collect());
+        self.suggest_among(name, candidates.chain(keywords).chain(macros).collect());
     }
 
     pub fn suggest_among(&mut self, name: Name, candidates: Vec<Name>) {

@@ -93,7 +93,7 @@ impl Checker<'_> {
             if tracked.is_some() || ty.is_some() {
                 let name = self.input.names.bytes(function);
                 let origin = Carrier::new(Role::Allocation(found.len()), name);
-                let is_measured = measured.iter().any(|it| Some(it.1.plain()) == ty);
+                let is_measured = measured.iter().any(|it| ty.is_none_or(|ty| it.1.plain() == ty));
                 let count = ty
                     .filter(|_| !has_tail)
                     .and_then(|ty| self.constant_count(tracked?, sizes, ty));

@@ -72,10 +72,10 @@ impl<'a> Tracer<'a, '_> {
                         [a, b].into_iter().for_each(excuse);
                     }
                 }
-                ExprKind::Binary(BinaryOp::And | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b) => {
-                    if check.tree.constant(b).is_some_and(|b| (0..=MAX_ALIGNMENT).contains(&b)) {
-                        excuse(a);
-                    }
+                ExprKind::Binary(BinaryOp::And | BinaryOp::Rem | BinaryOp::UnsignedRem, a, b)
+                    if check.tree.constant(b).is_some_and(|b| (0..=MAX_ALIGNMENT).contains(&b)) =>
+                {
+                    excuse(a);
                 }
                 ExprKind::Call { callee, arguments } => {
                     excuse(callee);

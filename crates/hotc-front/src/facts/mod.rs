@@ -70,7 +70,7 @@ pub struct Allocation {
     pub ty: Option<TypeId>,
     /// It holds one, followed by bytes of no known type.
     pub has_tail: bool,
-    /// The call's arguments have the `sizeof` of its type.
+    /// The call's arguments have the `sizeof` of its type, or any if it has none.
     pub is_measured: bool,
     /// How many it holds, if that is a constant.
     pub count: Option<u64>,

@@ -64,10 +64,11 @@ struct Lowering<'a> {
 pub fn function(check: &mut Checker, body: &Body, buffers: &mut Buffers) {
     let global = &check.objects.globals[body.global];
     let is_main = global.name.is_some_and(|name| check.input.names.bytes(name) == b"main");
-    let location = global.location;
+    let (location, align) = (global.location, global.align);
     let Buffers { builder, homes, arguments, shapes } = buffers;
     builder.start(check.objects.symbol_of(body.global, location));
     builder.function.inlining = body.inlining;
+    builder.function.align = align;
     builder.function.is_variadic = check.function.is_variadic;
     homes.clear();
     homes.resize(check.tree.locals.len(), None);

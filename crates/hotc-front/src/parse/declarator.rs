@@ -221,6 +221,9 @@ impl Parser<'_> {
             let expr = self.unevaluated(Self::assignment)?;
             self.check.array_length(expr)
         };
+        if is_static && length == Length::Unknown {
+            self.check.error(at, "'static' needs a length after it");
+        }
         let qualifiers =
             Some(qualifiers).filter(|&qualifiers| is_static || qualifiers != Qualifiers::NONE);
         self.derivations.push(Derivation::Array { length, qualifiers });

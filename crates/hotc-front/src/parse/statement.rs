@@ -163,7 +163,7 @@ impl Parser<'_> {
             Some(Keyword::Else) => return Err(self.abort(at, "this 'else' has no 'if' before it")),
             _ => {
                 let entry_count = self.check.function.jumps.entry_count;
-                let expr = self.expression()?;
+                let expr = self.discarded_expression()?;
                 self.expect(Semicolon)?;
                 self.check.statement(StmtKind::Expr(expr), at, entry_count)
             }
@@ -261,13 +261,19 @@ impl Parser<'_> {
             self.declaration(Attributes::default())?;
             self.check.check_loop_declaration(first, at);
         } else if !self.eat(Semicolon) {
-            let expr = self.expression()?;
+            let expr = self.discarded_expression()?;
             self.check.append(StmtKind::Expr(expr), self.check.location_of(expr));
             self.expect(Semicolon)?;
         }
         let condition = if self.at(Semicolon) { None } else { Some(self.condition()?) };
         self.expect(Semicolon)?;
-        Ok((condition, if self.at(RightParen) { None } else { Some(self.expression()?) }))
+        Ok((condition, if self.at(RightParen) { None } else { Some(self.discarded_expression()?) }))
+    }
+
+    #[inline]
+    fn discarded_expression(&mut self) -> Result<ExprId> {
+        let expr = self.expression()?;
+        Ok(self.check.discarded(expr))
     }
 
     fn switch_statement(&mut self) -> Result<()> {

@@ -2,7 +2,8 @@
 //!
 //! The two share nothing. The parser is left with a stand-in that has its own names, source map and
 //! diagnostics, and each parcel of tokens brings what those lack. A report arrives with the very
-//! tokens that it would come with on one thread, so the outcome never depends on timing.
+//! tokens that it would come with on one thread, so the outcome never depends on timing. All that
+//! is lost is the hint for a misspelt macro, since the stand-in knows none.
 
 use std::sync::mpsc;
 
@@ -80,6 +81,11 @@ impl<'a> Preprocessor<'a> {
             full,
             spent,
         }
+    }
+
+    /// None, in a stand-in.
+    pub(crate) fn macro_names(&self) -> impl Iterator<Item = Name> {
+        self.macros.names()
     }
 
     /// What [`Self::fill`] does in a stand-in.

@@ -97,6 +97,12 @@ impl Macros {
         }
     }
 
+    /// Those that are macros or are poisoned.
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        let is_special = self.special_names();
+        (0..self.by_name.len() as u32).filter(move |&name| is_special(name)).map(Name)
+    }
+
     /// Tells whether a name is a macro or is poisoned.
     #[inline(always)]
     pub fn special_names(&self) -> impl Fn(u32) -> bool + Copy {

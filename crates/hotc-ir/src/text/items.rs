@@ -52,7 +52,7 @@ pub fn print_module(out: &mut Writer) {
 
 pub fn print_function(out: &mut Writer) {
     let function = out.function;
-    let Function { symbol, result, inlining, .. } = function;
+    let Function { symbol, result, inlining, align, .. } = function;
     out.attach('\n');
     print_parts!(out, "function" symbol);
     out.list(&function.params);
@@ -62,6 +62,9 @@ pub fn print_function(out: &mut Writer) {
     }
     if *inlining != Inlining::Never {
         print_parts!(out, "inline" inlining);
+    }
+    if *align != 0 {
+        print_parts!(out, "align" align);
     }
     out.flag("calls_returns_twice", function.calls_returns_twice);
     out.word("{");
@@ -144,6 +147,7 @@ fn parse_function(input: &mut Reader) -> Parsed<Function> {
     input.function.is_variadic = input.eat("variadic");
     input.function.result = input.after("->")?.unwrap_or_default();
     input.function.inlining = input.after("inline")?.unwrap_or_default();
+    input.function.align = input.after("align")?.unwrap_or_default();
     input.function.calls_returns_twice = input.eat("calls_returns_twice");
     input.expect("{")?;
     input.values.clear();

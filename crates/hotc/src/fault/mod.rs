@@ -33,6 +33,16 @@ use detour::Reason;
 use guard::Guard;
 use site::Site;
 
+/// For script code that hotc itself calls: a guarded call, unless that would bring in the first
+/// signal handler.
+pub fn guard_if_catching(work: impl FnOnce()) -> crate::Result<()> {
+    if os::FAULTS.into_iter().all(os::is_caught) {
+        return guard(work);
+    }
+    work();
+    Ok(())
+}
+
 fn catch_faults() {
     for number in os::FAULTS {
         os::catch(number, on_signal);

@@ -152,7 +152,6 @@ fn spawn(task: Task, create: impl FnOnce(Task) -> c_int) -> c_int {
 
 os::thread_start!(start_thread => prepare_thread);
 
-#[expect(clippy::boxed_local)]
 extern "C" fn prepare_thread(task: Box<Task>) -> Task {
     SignalStack::provide();
     *task

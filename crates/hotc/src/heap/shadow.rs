@@ -210,7 +210,7 @@ impl Leaf {
 impl Record {
     #[inline]
     fn decode(word: u64, address: usize) -> Option<Self> {
-        (word != 0).then(|| Self {
+        (word != 0).then_some(Self {
             start: address >> GRANULE_BITS << GRANULE_BITS | (word & (IS_FREED - 1)) as usize,
             size: (word >> SIZE_SHIFT) as usize,
             tag: Tag((word >> TAG_SHIFT) as u32 & ((1 << TAG_BITS) - 1)),

@@ -28,9 +28,12 @@ pub const UNTYPED: [(&str, usize); 5] = [
 /// From this size on `calloc` is the faster way to zeros, since it knows which pages are fresh.
 const CALLOC_FROM: usize = 64 << 10;
 
+/// Gives the address to which a migration has moved another.
+type Mover = dyn Fn(usize) -> usize;
+
 thread_local! {
     /// Set while this thread runs migration hooks.
-    static MOVER: Cell<Option<NonNull<dyn Fn(usize) -> usize>>> = const { Cell::new(None) };
+    static MOVER: Cell<Option<NonNull<Mover>>> = const { Cell::new(None) };
 }
 
 pub fn find(name: &str) -> Option<usize> {
@@ -148,19 +151,19 @@ impl Site {
 }
 
 unsafe extern "C" fn malloc(size: usize, site: &Site) -> Pointer {
+    if site.clears(size) {
+        return site.note(cleared(size), size);
+    }
     // SAFETY: any size may be asked for.
-    site.note(
-        if site.clears(size) { cleared(size) } else { unsafe { libc::malloc(size.max(MIN_SIZE)) } },
-        size,
-    )
+    site.note(unsafe { libc::malloc(size.max(MIN_SIZE)) }, size)
 }
 
 #[inline(never)]
 fn cleared(size: usize) -> Pointer {
-    // SAFETY: any size may be asked for.
     if size < CALLOC_FROM {
         pointer_to(allocate(size, 1))
     } else {
+        // SAFETY: any size may be asked for.
         unsafe { libc::calloc(size, 1) }
     }
 }

@@ -47,7 +47,8 @@ impl Program {
         let live = self.live().clone();
         self.thread_locals.extend(plan.thread_locals.drain(..));
         for (&(module, ref linked), placement) in plan.modules.iter().zip(&plan.placements) {
-            let bindings = self.is_reloadable.then(|| linked.bindings.clone()).unwrap_or_default();
+            let bindings =
+                if self.is_reloadable { linked.bindings.clone() } else { Default::default() };
             let unit =
                 CodeUnit { module, object: linked.object.clone(), bindings, base: placement.code };
             self.collector.add(&live, unit);

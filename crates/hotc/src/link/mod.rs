@@ -41,7 +41,7 @@ use lasting::Lasting;
 /// All the code and data of a context. Its fields are dropped in an order that keeps what the
 /// script's exit handlers need alive while they run.
 pub struct Program {
-    handlers: Handlers,
+    pub handlers: Handlers,
     pub modules: Vec<Linked>,
     /// The definition that each external name means.
     pub globals: HashMap<Box<str>, SymbolRef>,

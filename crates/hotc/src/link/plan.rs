@@ -214,7 +214,7 @@ impl<'a> Planner<'a> {
         homes.resize(module.symbols.len(), Binding::default());
         let base = match self.program.is_reloadable {
             true => self.layout.extent.allocate_pages(code.bytes.len()),
-            false => self.layout.extent.allocate_code(code.bytes.len(), Code::ALIGN),
+            false => self.layout.extent.allocate_code(code.bytes.len(), code.align()),
         };
         for label in &code.labels {
             homes[label.symbol] = Binding::direct(base + label.offset as usize);
@@ -227,7 +227,7 @@ impl<'a> Planner<'a> {
                     home
                 }
                 None if self.program.is_reloadable && !self.are_patches => {
-                    self.layout.add_stub(body)
+                    self.layout.add_stub(body, function.align.max(1) as usize)
                 }
                 None => Binding::direct(body),
             };
@@ -462,19 +462,22 @@ impl Layout {
     }
 
     /// The binding of a function whose body can be replaced.
-    fn add_stub(&mut self, body: usize) -> Binding {
-        if self.spare_stubs.is_empty() {
+    fn add_stub(&mut self, body: usize, align: usize) -> Binding {
+        let fitting = self.spare_stubs.iter().rposition(|stub| stub.address.is_multiple_of(align));
+        let index = fitting.unwrap_or_else(|| {
             const COUNT: usize = PAGE / patch::STUB_SIZE;
             let code = self.extent.allocate_pages(PAGE);
             let cells =
                 self.extent.allocate_data((COUNT * patch::CELL_SIZE) as u64, patch::CELL_SIZE);
+            let first_new = self.spare_stubs.len();
             self.spare_stubs.extend((0..COUNT).rev().map(|index| Binding {
                 address: code + index * patch::STUB_SIZE,
                 slot: cells + index * patch::CELL_SIZE,
             }));
-            self.stubs.extend(&self.spare_stubs);
-        }
-        let stub = self.spare_stubs.pop().expect("some were added above");
+            self.stubs.extend(&self.spare_stubs[first_new..]);
+            self.spare_stubs.len() - 1
+        });
+        let stub = self.spare_stubs.remove(index);
         self.functions.push(stub);
         self.bodies.push((stub.slot, body));
         stub

@@ -58,7 +58,6 @@ pub fn by_way_of<F: FnOnce() -> Registers>(sp: usize, work: F) -> Registers {
         unsafe { land(&to) }
     }
     /// The box is freed when this returns.
-    #[expect(clippy::boxed_local)]
     fn call<F: FnOnce() -> Registers>(work: Box<F>) -> Registers {
         work()
     }

@@ -54,7 +54,8 @@ pub use stopped::{FloatMode, Stopped};
 pub use thread::{Entry, Stop, Thread, on_new_thread, synchronize, thread_id, trap};
 pub use thread_local::{HeldCopies, ThreadLocal, thread_local_address};
 pub use trap::{
-    NUDGE, Signal, SignalStack, Timer, catch, catch_faults_again, nudge, process_symbol, unblock,
+    NUDGE, Signal, SignalStack, Timer, catch, catch_faults_again, is_caught, nudge, process_symbol,
+    unblock,
 };
 pub use unwind_table::{UnwindTable, has_shared_unwinder, hold_unwind_tables};
 

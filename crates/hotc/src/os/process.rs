@@ -97,6 +97,12 @@ impl Handlers {
         self.0.lasting.lock().unwrap_or_else(PoisonError::into_inner).contains(&function)
     }
 
+    /// Whether the C library is yet to call it, at an exit or a fork.
+    pub fn is_handler(&self, function: usize) -> bool {
+        let exits = self.0.exits.lock().unwrap_or_else(PoisonError::into_inner);
+        exits.iter().any(|exit| exit.function == function) || self.is_lasting_handler(function)
+    }
+
     /// Runs the exit handlers whose functions `are_due` now, and not again later.
     ///
     /// # Safety

@@ -48,6 +48,10 @@ pub fn catch(number: c_int, handler: fn(&mut Signal)) {
     CAUGHT[number as usize].get_or_init(|| Caught { before: install(number), handler });
 }
 
+pub fn is_caught(number: c_int) -> bool {
+    displaced(number).is_some()
+}
+
 /// Takes the faults back from whoever has put a handler in our place.
 pub fn catch_faults_again() {
     FAULTS.into_iter().for_each(|number| _ = install(number));

@@ -10,9 +10,9 @@ use hotc_ir::{SymbolId, SymbolKind};
 use super::refusal::Spot;
 use super::types::{Key, Kind, Schema, Type};
 use crate::compile::Object;
-use crate::error::Result;
+use crate::error::{Result, unplaced};
 use crate::link::Program;
-use crate::{os, reflect};
+use crate::{Diagnostic, Severity, fault, os, reflect};
 
 /// A script's function is a hook if its name starts with this.
 const PREFIX: &str = "hotc_migrate";
@@ -31,10 +31,12 @@ pub struct Migration<'a> {
     pub(super) mover: &'a dyn Fn(usize) -> usize,
 }
 
+type HookFunction = dyn FnMut(&Migration) + Send;
+
 #[derive(Clone)]
 pub struct HostHook {
     pub type_name: Box<str>,
-    pub function: Arc<Mutex<dyn FnMut(&Migration) + Send>>,
+    pub function: Arc<Mutex<HookFunction>>,
 }
 
 /// A hook as one reload sees it.
@@ -123,30 +125,40 @@ impl Hook {
         }
     }
 
-    /// Returns false if the host's hook panicked.
+    /// Returns a warning if the hook did not finish.
     ///
     /// # Safety
     ///
     /// The program must be the new one, and `migration` must hold objects of the hook's types.
-    pub unsafe fn run(&self, program: &Program, migration: &Migration) -> bool {
+    pub unsafe fn run(&self, program: &Program, migration: &Migration) -> Option<Diagnostic> {
+        let unfinished = |what: String| {
+            unplaced(Severity::Warning, format!("{what}, and its object is as far as it got"))
+        };
         match &self.body {
             Body::Host(hook) => {
                 let mut function = hook.function.lock().unwrap_or_else(PoisonError::into_inner);
-                panic::catch_unwind(AssertUnwindSafe(|| function(migration))).is_ok()
+                panic::catch_unwind(AssertUnwindSafe(|| function(migration))).err()?;
+                Some(unfinished(format!("the migration hook for '{}' panicked", hook.type_name)))
             }
             // Nobody has vouched for a script that has not started, and it has no state to lose.
-            Body::Script { .. } if !program.is_started() => true,
-            Body::Script { symbol, .. } => {
+            Body::Script { .. } if !program.is_started() => None,
+            Body::Script { symbol, name, .. } => {
                 type Function = unsafe extern "C" fn(*const c_void, *mut c_void);
                 let address = os::pointer_to(program.modules[self.module].homes[*symbol].address);
                 // SAFETY: its type was checked, and whoever started the program vouched for it.
-                unsafe {
+                let call = || unsafe {
                     std::mem::transmute::<*mut c_void, Function>(address)(
                         migration.old,
                         migration.new,
                     )
                 };
-                true
+                let crash = fault::guard_if_catching(call).err()?;
+                let warning = unfinished(format!("the migration hook '{name}' crashed"));
+                let cause = |it: &Diagnostic| Diagnostic { severity: Severity::Note, ..it.clone() };
+                Some(Diagnostic {
+                    notes: crash.diagnostics().iter().map(cause).collect(),
+                    ..warning
+                })
             }
         }
     }

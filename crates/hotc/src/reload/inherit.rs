@@ -231,9 +231,12 @@ impl<'a> Heirs<'a, '_> {
         }
         let ty = self.old_type(old).unwrap_or_else(Type::byte);
         match old.data() {
-            None if holder == Some(Holder::Exit) => {
+            None if self.program.handlers.is_handler(address) => {
+                let is_destructor = holder == Some(Holder::Exit);
+                let role =
+                    if is_destructor { "a destructor" } else { "a handler for exit or fork" };
                 return Err(old.spot().refuse(
-                    format!("'{name}' was removed, but it is registered as a destructor"),
+                    format!("'{name}' was removed, but it is registered as {role}"),
                     "keep it with an empty body",
                 ));
             }

@@ -39,11 +39,11 @@ pub use ledger::Ledger;
 pub use report::{Change, Reload};
 pub use staged::{Prepared, Reloader};
 
+use crate::Options;
 use crate::compile::{self, Object};
-use crate::error::{Result, unplaced};
+use crate::error::Result;
 use crate::link::{Arrival, Program};
 use crate::live::Pause;
-use crate::{Options, Severity};
 use conversion::Conversions;
 use escape::Escapes;
 use inherit::{Heirs, Legacy};
@@ -166,7 +166,7 @@ fn attempt(
     ledger.literals.extend(legacy.orphans);
     let schemas = (&version.before[..], &version.after[..]);
     let outcome = transfer.map(|transfer| transfer.carry_out(program, ledger, &hooks, schemas));
-    let (blocks_migrated, have_hooks_returned) = outcome.unwrap_or((0, true));
+    let (blocks_migrated, warnings) = outcome.unwrap_or_default();
     let renamed = ledger.follow(&conversions.successions);
     drop(conversions);
     ledger.schemas = version.into_schemas(renamed);
@@ -178,13 +178,6 @@ fn attempt(
     ledger.note_removed(program, legacy.functions);
     legacy.released.into_iter().for_each(|range| program.release_data(range.start, range.len()));
 
-    let panicked = || {
-        unplaced(
-            Severity::Warning,
-            "a migration hook panicked, and its object is as the rules left it",
-        )
-    };
-    let warnings = (!have_hooks_returned).then(panicked).into_iter().collect();
     let Legacy { changes, moved, .. } = legacy;
     Ok(Attempt::Done(Reload {
         sources: Vec::new(),

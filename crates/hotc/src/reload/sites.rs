@@ -21,7 +21,8 @@ pub struct Site {
     pub ty: Option<Type>,
     /// A block holds one object, followed by bytes of no known type.
     pub has_tail: bool,
-    /// The call shows that its size is made from that of the type.
+    /// The call shows that its size is made from that of the type. With no type, it is made in a
+    /// way that fits no layout.
     pub is_measured: bool,
     /// How many objects a block holds, if that is a constant.
     pub count: Option<u64>,

@@ -227,7 +227,22 @@ fn the_host_supplies_a_hook() {
     });
     assert_eq!(script.reload(2).warnings, []);
     // Going back, the hook finds no field `hp`.
-    assert!(script.reload(1).warnings[0].message.contains("hook panicked"));
+    assert!(script.reload(1).warnings[0].message.contains("panicked"));
+}
+
+#[test]
+fn a_hook_that_crashes_is_reported() {
+    let mut script = Script::new(
+        "struct t { EDIT(, long pad;) int x; } all[3]; struct old { int x; }; int *volatile null;
+         EDIT(, void hotc_migrate_t(const struct old *old, struct t *new) { new->pad = *null; })
+         void setup(void) { all[2].x = 7; }
+         int check(void) { return all[2].x - 7; }",
+    );
+    hotc::guard(|| ()).unwrap();
+    let [warning] = &script.reload(2).warnings[..] else { panic!("one warning for a hook") };
+    assert!(warning.message.contains("'hotc_migrate_t' crashed"), "{warning}");
+    assert_eq!(warning.notes[0].message, "null pointer dereference");
+    assert_eq!(warning.notes[0].place.as_ref().unwrap().line, 2);
 }
 
 #[test]

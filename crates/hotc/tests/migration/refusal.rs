@@ -274,6 +274,9 @@ fn something_is_removed_that_is_still_needed() {
     let destructor =
         format!("EDIT(__attribute__((destructor)) static void last(void) {{}}, ) {REST}");
     Script::new(&destructor).refuses(&["'last'", "destructor"]);
+    let handler = "EDIT(static void last(void) {}, ) void setup(void) { EDIT(atexit(last), ); }
+                   int check(void) { return 0; }";
+    Script::new(handler).refuses(&["'last'", "a handler for exit"]);
     for (new, what) in
         [("", "was removed"), ("static int gone(void) { return 1; }", "became static")]
     {

@@ -27,6 +27,9 @@ pub struct Block {
     pub parent: u32,
 }
 
+/// A block's home, site and size.
+type Origin = (Home, usize, usize);
+
 pub struct Inventory {
     pub blocks: Vec<Block>,
     pub shapes: Vec<Shape>,
@@ -34,7 +37,7 @@ pub struct Inventory {
     inner: Range<usize>,
     /// By number, for those in which an outer block starts.
     pages: HashMap<usize, Page>,
-    known_shapes: HashMap<((Home, usize, usize), Option<Retyping>), u32>,
+    known_shapes: HashMap<(Origin, Option<Retyping>), u32>,
     pub mappings: Mappings,
     /// A thread that ends meanwhile must not free its variables.
     held: Vec<HeldCopies>,
@@ -141,7 +144,7 @@ impl Inventory {
         &mut self,
         situation: &Situation,
         conversions: &mut Conversions,
-        key: (Home, usize, usize),
+        key: Origin,
         retyped: Option<Retyping>,
     ) -> u32 {
         *self.known_shapes.entry((key, retyped)).or_insert_with_key(|(_, retyped)| {

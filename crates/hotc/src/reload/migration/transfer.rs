@@ -18,7 +18,7 @@ use crate::reload::hooks::{Hook, Migration};
 use crate::reload::ledger::Ledger;
 use crate::reload::sites::Site;
 use crate::reload::types::{Key, Schema};
-use crate::{os, reflect};
+use crate::{Diagnostic, os, reflect};
 
 /// Dropping one that was not carried out gives its memory back.
 pub struct Transfer {
@@ -79,14 +79,14 @@ impl Transfer {
     }
 
     /// The new program must have been linked, and `ledger` must have its sites. Returns how many
-    /// blocks were converted, and whether all hooks returned.
+    /// blocks were converted, and a warning for each hook that did not finish.
     pub fn carry_out(
         mut self,
         program: &Program,
         ledger: &mut Ledger,
         hooks: &[Hook],
         schemas: Schemas,
-    ) -> (usize, bool) {
+    ) -> (usize, Vec<Diagnostic>) {
         let heap = program.heap.as_deref().expect("the program is reloadable");
         let tags: Vec<_> =
             self.inventory.shapes.iter().map(|shape| tag_for(shape, ledger, heap)).collect();
@@ -118,7 +118,7 @@ impl Transfer {
             }
         }
         self.redirects.iter().for_each(|redirect| self.redirect(redirect));
-        let is_complete = self.run_hooks(program, hooks, schemas, &hooked);
+        let warnings = self.run_hooks(program, hooks, schemas, &hooked);
         for index in 0..self.reach.len() {
             // Foreign code that could get at a block may have freed it, or may still read it.
             let shape = self.inventory.shape(index);
@@ -129,7 +129,7 @@ impl Transfer {
             }
         }
         self.addresses.clear();
-        (count, is_complete)
+        (count, warnings)
     }
 
     #[inline]
@@ -232,7 +232,7 @@ impl Transfer {
         hooks: &[Hook],
         schemas: Schemas,
         hooked: &[(usize, Option<Saved>)],
-    ) -> bool {
+    ) -> Vec<Diagnostic> {
         let mover = |old: usize| {
             let moved = self.inventory.find(old).and_then(|index| {
                 let (conversion, offset) = (
@@ -246,7 +246,7 @@ impl Transfer {
             });
             moved.unwrap_or(old)
         };
-        let mut is_complete = true;
+        let mut warnings = vec![None; hooks.len()];
         heap::with_mover(&mover, || {
             for (index, saved) in hooked {
                 let old = saved
@@ -259,7 +259,7 @@ impl Transfer {
                         if let (Subject::Hook(hook, old_type, new_type), Fate::Kept) =
                             (subject, fate)
                         {
-                            let hook = &hooks[*hook];
+                            let (hook, first_warning) = (&hooks[*hook], &mut warnings[*hook]);
                             let migration = Migration {
                                 old: os::pointer_to(old + from),
                                 new: os::pointer_to(self.addresses[*index] + to),
@@ -268,14 +268,15 @@ impl Transfer {
                                 mover: &mover,
                             };
                             // SAFETY: the program is linked, and the conversion chose the hook for these types.
-                            is_complete &= unsafe { hook.run(program, &migration) };
+                            let warning = unsafe { hook.run(program, &migration) };
+                            *first_warning = first_warning.take().or(warning);
                         }
                         Ok::<_, Infallible>(())
                     },
                 );
             }
         });
-        is_complete
+        warnings.into_iter().flatten().collect()
     }
 
     /// Frees the old or the new block of `index`, to which nothing points.

@@ -342,10 +342,16 @@ impl<'a, 'b> Walk<'a, 'b> {
                 false => Verdict::Fails(Fault::Disagrees),
             };
         }
-        let is_filled = offset == 0 && shape.size > 0 && shape.size.is_multiple_of(link.old.size);
+        let may_be_array = || !self.situation.ledger.sites.all()[shape.site].is_measured;
+        let is_filled = || {
+            shape.size == link.old.size
+                || shape.size.is_multiple_of(link.old.size) && may_be_array()
+        };
         if is_block
             && shape.element.is_none()
-            && is_filled
+            && offset == 0
+            && shape.size > 0
+            && is_filled()
             && !is_opaque
             && (link.is_retyped || leads_to_change)
         {
