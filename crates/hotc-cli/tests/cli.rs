@@ -227,6 +227,16 @@ fn colour_is_only_for_terminals_or_on_request() {
 }
 
 #[test]
+fn a_misspelt_name_gets_a_suggestion() {
+    let text = "#define MAX_ENTITIES 64
+                struct hero { int health; } hero;
+                int f(void) { return MAX_ENTTIES + hero.helth; }";
+    let shell = Shell::with(&[("a.c", text)]);
+    shell.assert_fails("hotc check a.c", "did you mean 'MAX_ENTITIES'?");
+    shell.assert_fails("hotc check a.c", "did you mean 'health'?");
+}
+
+#[test]
 fn mistakes_on_the_command_line_are_named() {
     let shell = Shell::with(&[("a.c", "int n;")]);
     for (arguments, message) in [
