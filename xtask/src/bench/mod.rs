@@ -99,6 +99,8 @@ fn c_host(name: &str) -> Result<PathBuf> {
     let mut gcc = Gcc::find()?.command();
     gcc.arg(root.join(format!("xtask/src/bench/{name}.c"))).arg("-I").arg(root.join("include"));
     gcc.arg("-L").arg(&libraries).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&libraries);
+    // Cargo puts the debug build on `LD_LIBRARY_PATH`, which only the old kind of path overrides.
+    gcc.arg("-Wl,--disable-new-dtags");
     process::succeed(gcc.args(["-O2", "-lhotc", "-o"]).arg(&host))?;
     Ok(host)
 }
