@@ -299,6 +299,7 @@ typedef struct hotc_symbol {
     void *address; /* Good until the next reload. Getting it has run no constructor. */
     int is_static;
     int is_const;
+    const char *const *parameter_names; /* One for each of a function's. It may be empty. */
     hotc_place place;
 } hotc_symbol;
 

@@ -30,7 +30,7 @@ void jitc_destroy_context(jitc_context_t *context);
 void jitc_create_header(jitc_context_t *context, const char *name, const char *content);
 
 /* Compiles code, whose filename may be null. It may use symbols that later code defines. If it
-   defines again what earlier code of the same filename did, it is a reload of that code.
+   defines again what the latest code of that filename did, it is a reload of that code.
    With no filename, it must define all that the earlier code did. */
 bool jitc_parse(jitc_context_t *context, const char *code, const char *filename);
 bool jitc_parse_file(jitc_context_t *context, const char *path);

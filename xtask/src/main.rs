@@ -11,8 +11,8 @@ use xtask::{Hotc, abi, bench, csmith, fuzz, packages, suite};
 type Bench = fn(usize) -> Result<()>;
 
 /// These measure the workspace's library, whichever command was given.
-const IN_PROCESS: [(&str, Bench); 2] =
-    [("snippet", bench::snippet), ("reload", bench::reload::run)];
+const IN_PROCESS: [(&str, Bench); 3] =
+    [("snippet", bench::snippet), ("reload", bench::reload::run), ("calls", bench::calls)];
 
 fn main() -> ExitCode {
     let Err(error) = run(&command().get_matches()) else { return ExitCode::SUCCESS };
@@ -58,7 +58,7 @@ fn command() -> Command {
                 .arg(
                     Arg::new("names")
                         .num_args(1..)
-                        .help("Programs, `snippet` or `reload` [default: all]"),
+                        .help("Programs, `snippet`, `reload` or `calls` [default: all]"),
                 )
                 .args([&number("runs", "5", "How often each workload runs"), &hotc]),
             Command::new("abi").about("Compare random layouts and calls with gcc's").args([

@@ -1,7 +1,7 @@
 //! libtcc.h. Each source is compiled when it is added, and all are linked by `tcc_relocate`.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, c_char, c_int, c_void};
+use std::ffi::{OsStr, OsString, c_char, c_int, c_void};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::ptr;
@@ -31,7 +31,7 @@ type Visitor = extern "C" fn(User, *const c_char, *const c_void);
 
 /// tcc's small header for the C library.
 const TCCLIB_H: &str = "#include <stdarg.h>\n#include <stddef.h>\n#include <stdio.h>
-#include <stdlib.h>\n#include <string.h>\n";
+#include <stdlib.h>\n#include <string.h>\n#if __has_include(<dlfcn.h>)\n#include <dlfcn.h>\n#endif\n";
 
 const OUTPUT_MEMORY: c_int = 1;
 const RELOCATE_AUTO: usize = 1;
@@ -39,8 +39,8 @@ const RELOCATE_AUTO: usize = 1;
 const RELOCATE_SIZE: c_int = 4096;
 
 /// tcc's flags that cannot change what a correct program means, and the starts of more.
-const IGNORED: [&str; 6] =
-    ["-nostdlib", "-rdynamic", "-static", "-s", "-xc", "-fdollars-in-identifiers"];
+const IGNORED: [&str; 7] =
+    ["-fno-builtin", "-nostdlib", "-rdynamic", "-static", "-s", "-xc", "-fdollars-in-identifiers"];
 const IGNORED_STARTS: [&str; 6] = ["-O", "-g", "-b", "-B", "-v", "-Wl,"];
 
 impl TccState {
@@ -64,14 +64,18 @@ impl TccState {
     }
 
     fn set_flags(&mut self, flags: Text) -> Result<()> {
-        let mut words = words(flags)?;
+        let unwrapped = |word: OsString| match word.as_bytes().strip_prefix(b"-Wp,") {
+            Some(flag) => OsStr::from_bytes(flag).into(),
+            None => word,
+        };
+        let mut words = words(flags)?.map(unwrapped);
         while let Some(flag) = words.next() {
             let text = flag.to_string_lossy();
             let is_ignored = IGNORED.contains(&&*text)
                 || IGNORED_STARTS.iter().any(|start| text.starts_with(start));
             match (self.options.flag(&flag, &mut words), text.strip_prefix("-l")) {
                 (Ok(true), _) => {}
-                _ if text == "-B" => _ = words.next(),
+                _ if text == "-B" || text == "-x" => _ = words.next(),
                 // The count after `-bt`.
                 _ if is_ignored || text.parse::<u32>().is_ok() => {}
                 (Err(error), _) => return Err(error),

@@ -76,6 +76,7 @@ pub struct Symbol {
     address: *mut c_void,
     is_static: c_int,
     is_const: c_int,
+    parameter_names: *const *const c_char,
     place: Place,
 }
 
@@ -171,6 +172,11 @@ pub fn reflection(symbols: &[reflect::Symbol], named: &[reflect::Type]) -> Box<O
             address: symbol.address,
             is_static: symbol.is_static.into(),
             is_const: symbol.is_const.into(),
+            parameter_names: pool
+                .list(0..symbol.ty.parameters().len(), |pool, index| {
+                    pool.string(symbol.parameter_names.get(index).map_or("", String::as_str))
+                })
+                .0,
             place: Place::new(pool, symbol.place.as_ref()),
         });
         Reflection { symbols, symbol_count, types, type_count }

@@ -64,6 +64,17 @@ int main(void) {
 "#;
 
 #[test]
+fn gdb_stops_after_every_parameter_has_arrived() {
+    let text = "typedef struct { float x, y; } V;
+                float scaled(V v, float by) {
+                    return v.x * by;
+                }
+                int main(void) { return scaled((V){1, 2}, 9); }";
+    let session = [("break scaled", ""), ("run", "scaled (v=..., by=9) at a.c:3")];
+    assert_session(&folder(&[("a.c", text)]), &[], &session);
+}
+
+#[test]
 fn gdb_stops_steps_and_prints() {
     let session = [
         ("break a.c:12", ""),

@@ -19,6 +19,7 @@ mod lower;
 pub mod names;
 mod objects;
 pub mod options;
+mod parameters;
 mod parse;
 pub mod patch;
 pub mod prelude;
@@ -51,6 +52,7 @@ pub struct Unit {
     pub types: Types,
     /// Literals and labels have none.
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
+    pub parameter_names: parameters::ParameterNames,
     /// Empty unless the unit is reloadable.
     pub facts: facts::Facts,
     /// Empty without `-g`.

@@ -14,6 +14,7 @@ use crate::builtin::Shortcut;
 use crate::debug_info::DebugInfo;
 use crate::facts::Facts;
 use crate::names::{Name, Names};
+use crate::parameters::ParameterNames;
 use crate::token::{Location, Token};
 use crate::tree::Local;
 use crate::types::{Qualifiers, TypeId, Types};
@@ -26,6 +27,7 @@ pub struct Objects {
     pub module: Module,
     /// Literals and labels have none.
     pub symbol_types: Table<SymbolId, Option<TypeId>>,
+    pub parameter_names: ParameterNames,
     /// Inline functions that have been referred to since this was last emptied.
     pub referenced_inlines: Vec<GlobalId>,
     /// Each external inline function that uses something static, with its name and the place.

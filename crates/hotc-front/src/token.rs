@@ -128,6 +128,25 @@ impl Token {
 }
 
 impl TokenKind {
+    /// How tightly a binary operator binds, or 0 for any other token.
+    #[inline]
+    pub fn precedence(self) -> u8 {
+        use TokenKind::*;
+        match self {
+            PipePipe => 1,
+            AmpAmp => 2,
+            Pipe => 3,
+            Caret => 4,
+            Amp => 5,
+            EqualEqual | BangEqual => 6,
+            Less | Greater | LessEqual | GreaterEqual => 7,
+            ShiftLeft | ShiftRight => 8,
+            Plus | Minus => 9,
+            Star | Slash | Percent => 10,
+            _ => 0,
+        }
+    }
+
     /// How punctuation is written. Other kinds give the empty string.
     pub fn spelling(self) -> &'static str {
         use TokenKind::*;

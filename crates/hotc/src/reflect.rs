@@ -34,6 +34,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// Its type, without qualifiers.
     pub ty: Type,
+    /// What a function's definition calls its parameters. One without a name has an empty one.
+    pub parameter_names: Vec<String>,
     /// For a thread-local variable, that of the calling thread's copy. Unlike a
     /// [look-up](Context::variable), this runs no constructor, and is good only until the next reload.
     pub address: *mut c_void,
@@ -181,14 +183,18 @@ impl Context {
             }
             hotc_ir::SymbolKind::Label => return None,
         };
+        let unit = &linked.object.unit;
+        let spelling =
+            |name: &Option<_>| name.map(|it| unit.names.text(it).into()).unwrap_or_default();
         Some(Symbol {
             name: linked.object.module.name(symbol).to_owned(),
             kind,
             ty: Type::new(schema.symbol(symbol)?, schema),
+            parameter_names: unit.parameter_names.of(symbol).iter().map(spelling).collect(),
             address: os::pointer_to(address),
             is_static: definition.linkage == Linkage::Local,
             is_const: matches!(definition.definition, Definition::Data(data) if data.is_constant),
-            place: linked.object.unit.sources.place(definition.position),
+            place: unit.sources.place(definition.position),
         })
     }
 }

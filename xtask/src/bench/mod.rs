@@ -92,6 +92,23 @@ pub fn snippet(runs: usize) -> Result<()> {
     Ok(())
 }
 
+/// Measures a plain and a guarded call of a reloadable script through hotc.h, beside a native one.
+pub fn calls(runs: usize) -> Result<()> {
+    const ROUNDS: u32 = 20_000_000;
+    let host = c_host("calls")?;
+    let mut commands = ["native", "plain", "guarded"].map(|kind| {
+        let mut command = Command::new(&host);
+        command.args([kind, &ROUNDS.to_string()]);
+        command
+    });
+    let runs = alternate(&mut commands, runs, format!("{ROUNDS}\n").as_bytes())?;
+    let figures =
+        medians(&runs, |run| Ok(run.reported("seconds in workload")? * 1e9 / f64::from(ROUNDS)))?;
+    let columns = [Figure("native", 0), Figure("plain", 1), Figure("guarded", 2)];
+    table::print("A call (ns)", &columns, &[Row { name: "hotc.h", held_out: false, figures }]);
+    Ok(())
+}
+
 /// Builds the C library, and against it the driver `name` in this folder.
 fn c_host(name: &str) -> Result<PathBuf> {
     let (libraries, root) = (workspace::build_c_library()?, workspace::root());

@@ -89,8 +89,8 @@ int main(int argc, char **argv) {
     state = start();
     CHECK(tcc_set_output_type(state, TCC_OUTPUT_EXE) == -1 && tcc_output_file(state, "a") == -1);
     CHECK(tcc_compile_string(state, "struct a { int a; }; struct b { struct a; int b; };") == -1);
-    CHECK(tcc_set_options(state, "-nostdlib -g -B dir -bt 10 -lz") == 0);
-    CHECK(tcc_compile_string_file(state, "#include <tcclib.h>\nFILE *file; long adler32(); int f(void) { return adler32(0, 0, 0); }", "f.c") == 0);
+    CHECK(tcc_set_options(state, "-nostdlib -g -x c -fno-builtin -Wp,-DNONE=0 -B dir -bt 10 -lz") == 0);
+    CHECK(tcc_compile_string_file(state, "#include <tcclib.h>\nFILE *file; long adler32(); int f(void) { return adler32(NONE, 0, 0); }", "f.c") == 0);
     CHECK(tcc_relocate(state) == 0 && call(tcc_get_symbol(state, "f")) == 1);
     CHECK(tcc_set_options(state, "-funsigned-char") == -1 && tcc_relocate(state) == -1);
     tcc_delete(state);

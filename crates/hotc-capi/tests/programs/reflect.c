@@ -35,9 +35,10 @@ int main(void) {
         const hotc_type *type = all->symbols[i].type;
         if (!strcmp(all->symbols[i].name, "hail"))
             seen += type->is_variadic && type->parameter_count == 1 && type->parameters[0]->target->size == 24;
+        if (!strcmp(all->symbols[i].name, "add")) seen += !strcmp(all->symbols[i].parameter_names[1], "b");
         if (!strcmp(all->symbols[i].name, "rival")) seen += type->target->size == 8;
     }
-    CHECK(seen == 2 && all->type_count == 3);
+    CHECK(seen == 3 && all->type_count == 3);
     hotc_reflection_free(all);
 
     one = hotc_reflect_type(context, "enum mood", NULL);

@@ -26,6 +26,7 @@ impl Checker<'_> {
         let debug_info = std::mem::take(&mut objects.debug_info);
         let module = is_valid.then_some(std::mem::take(&mut objects.module));
         let symbol_types = std::mem::take(&mut objects.symbol_types);
+        let parameter_names = std::mem::take(&mut objects.parameter_names);
         let line_shifts = objects.line_shifts.and_then(|table| objects.globals[table].symbol);
         let recall = (remembers && diagnostics.is_empty()).then_some(Recall { memory, knowledge });
         Unit {
@@ -35,6 +36,7 @@ impl Checker<'_> {
             names,
             types,
             symbol_types,
+            parameter_names,
             facts,
             debug_info,
             line_shifts,

@@ -268,13 +268,13 @@ impl Checker<'_> {
     }
 
     fn constant_count(&self, function: &str, sizes: Span, ty: TypeId) -> Option<u64> {
-        let is_fresh =
-            function.ends_with("align") || function.ends_with("alloc") && function != "realloc";
-        let mut sizes = sizes.of(&self.tree.expr_lists).iter();
+        let allocates = function.ends_with("align") || function.contains("alloc");
+        let is_resized = function.starts_with("realloc");
+        let mut sizes = sizes.of(&self.tree.expr_lists).iter().skip(is_resized.into());
         let size = sizes.try_fold(1_u64, |size, &it| {
             size.checked_mul(self.tree.constant(it)?.try_into().ok()?)
         })?;
-        size.checked_div(self.types[ty].size).filter(|_| is_fresh && !self.has_flexible_member(ty))
+        size.checked_div(self.types[ty].size).filter(|_| allocates && !self.has_flexible_member(ty))
     }
 
     /// Either argument of `calloc` may be the count.

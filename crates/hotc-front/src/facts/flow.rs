@@ -7,7 +7,7 @@
 use hotc_ir::{BinaryOp, Definition, Index, Pointee, SymbolKind};
 
 use super::allocation::Allocating;
-use super::{Carrier, Exit, Facts, Node, Role, Way};
+use super::{Carrier, Exit, Facts, Node, Overlay, Role, Way};
 use crate::check::{Body, Checker};
 use crate::names::{Name, Names};
 use crate::objects::{Global, Objects, State};
@@ -65,6 +65,7 @@ impl<'a> Tracer<'a, '_> {
         let mut is_harmless = vec![false; check.tree.exprs.len()];
         for (id, &Expr { kind, ty, location }) in check.tree.exprs.entries().rev() {
             let mut excuse = |operand: ExprId| is_harmless[operand.index()] = true;
+            self.find_overwrite(kind, ty, location);
             match kind {
                 ExprKind::Binary(BinaryOp::Sub, a, b) | ExprKind::Compare(_, a, b) => {
                     let is_address = |expr| check.info_of(check.uncast(expr)).is_pointer();
@@ -90,6 +91,60 @@ impl<'a> Tracer<'a, '_> {
                 ExprKind::AddressOf(operand) => self.take_address(operand),
                 _ => {}
             }
+        }
+    }
+
+    /// Looks for a pointer or an index that is written through a cast, or by `memcpy`.
+    #[inline]
+    fn find_overwrite(&mut self, kind: ExprKind, ty: TypeId, location: Location) {
+        let (check, types) = (self.check, &self.check.types);
+        let pointee_of = |pointer| types.pointee(check.type_of(pointer));
+        let (pointer, written) = match kind {
+            ExprKind::Assign(target, _)
+                if let ExprKind::Deref(cast) = check.expr(target).kind
+                    && let ExprKind::Convert(pointer) = check.expr(cast).kind =>
+            {
+                (pointer, ty)
+            }
+            // A cast that is only read through, as in a comparator, is from and to something else.
+            ExprKind::Convert(pointer)
+                if let Some(to) = types.pointee(ty).filter(|&to| types[to].is_pointer())
+                    && pointee_of(pointer).is_some_and(|from| {
+                        types[from].is_record() || from == TypeId::VOID && check.is_void_pointer(to)
+                    }) =>
+            {
+                (pointer, to)
+            }
+            ExprKind::Call { callee, arguments }
+                if let [to, from, _] = *arguments.of(&check.tree.expr_lists)
+                    && let Some(copied) = pointee_of(check.uncast(from))
+                    && types[copied].is_pointer()
+                    && let Some(name) = check
+                        .tree
+                        .direct_callee(callee)
+                        .and_then(|id| check.objects.globals[id].name)
+                    && check.input.names.bytes(name).ends_with(b"memcpy") =>
+            {
+                (to, copied)
+            }
+            _ => return,
+        };
+        let overlay = match &types[written] {
+            info if info.is_pointer() => Overlay::Pointer,
+            info if info.is_integer() && info.size > 1 => Overlay::Integer(info.size as usize),
+            _ => return,
+        };
+        // A cast may also reach a first member that is no link, such as a table of methods.
+        let is_member = |object: TypeId| {
+            leaf_at(types, object, 0).0.plain() == written.plain()
+                && types
+                    .pointee(written)
+                    .is_some_and(|it| !it.is_void() && it.plain() != object.plain())
+        };
+        if pointee_of(pointer).is_some_and(|object| !is_member(object)) {
+            self.trace(pointer);
+            let exit = |&from| Exit { from, way: Way::Overwrite(overlay), location };
+            self.facts.exits.extend(self.sources.iter().map(exit));
         }
     }
 

@@ -132,6 +132,16 @@ pub enum Way {
     Call(Name),
     /// In this field of a struct from a system header.
     Field(Name),
+    /// Something is written over what it points to, as a pool links its free slots.
+    Overwrite(Overlay),
+}
+
+/// What is written over the start of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Overlay {
+    Pointer,
+    /// With its size.
+    Integer(usize),
 }
 
 /// What constant folding takes out of a function's tree.

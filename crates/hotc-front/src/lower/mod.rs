@@ -67,6 +67,8 @@ pub fn function(check: &mut Checker, body: &Body, buffers: &mut Buffers) {
     let (location, align) = (global.location, global.align);
     let Buffers { builder, homes, arguments, shapes } = buffers;
     builder.start(check.objects.symbol_of(body.global, location));
+    let names = body.params.iter().map(|&param| check.tree.locals[param].name);
+    check.objects.parameter_names.add(builder.function.symbol, names);
     builder.function.inlining = body.inlining;
     builder.function.align = align;
     builder.function.is_variadic = check.function.is_variadic;

@@ -5,27 +5,9 @@ use smallvec::SmallVec;
 use super::{Parser, Result};
 use crate::check::Binding;
 use crate::keyword::Keyword;
-use crate::token::{Location, Token, TokenKind, TokenKind::*};
+use crate::token::{Location, Token, TokenKind::*};
 use crate::tree::ExprId;
 use crate::types::TypeId;
-
-/// How tightly a binary operator binds, or 0 for any other token.
-#[inline]
-fn precedence(kind: TokenKind) -> u8 {
-    match kind {
-        PipePipe => 1,
-        AmpAmp => 2,
-        Pipe => 3,
-        Caret => 4,
-        Amp => 5,
-        EqualEqual | BangEqual => 6,
-        Less | Greater | LessEqual | GreaterEqual => 7,
-        ShiftLeft | ShiftRight => 8,
-        Plus | Minus => 9,
-        Star | Slash | Percent => 10,
-        _ => 0,
-    }
-}
 
 impl Parser<'_> {
     #[inline]
@@ -64,7 +46,7 @@ impl Parser<'_> {
     #[inline]
     fn conditional(&mut self) -> Result<ExprId> {
         let mut condition = self.unary()?;
-        if precedence(self.token.kind) > 0 {
+        if self.token.kind.precedence() > 0 {
             condition = self.binary(condition, 0)?;
         }
         if !self.at(Question) {
@@ -80,13 +62,13 @@ impl Parser<'_> {
     /// Extends `left` with the operators that bind more tightly than `above`.
     fn binary(&mut self, mut left: ExprId, above: u8) -> Result<ExprId> {
         loop {
-            let level = precedence(self.token.kind);
+            let level = self.token.kind.precedence();
             if level <= above {
                 return Ok(left);
             }
             let operator = self.advance();
             let mut right = self.unary()?;
-            if precedence(self.token.kind) > level {
+            if self.token.kind.precedence() > level {
                 right = self.binary(right, level)?;
             }
             left = self.check.binary(operator.kind, left, right, operator.location);

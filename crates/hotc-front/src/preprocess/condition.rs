@@ -45,16 +45,7 @@ fn precedence(kind: TokenKind) -> u8 {
     match kind {
         Comma => COMMA,
         Question => CHOICE,
-        PipePipe => 3,
-        AmpAmp => 4,
-        Pipe => 5,
-        Caret => 6,
-        Amp => 7,
-        EqualEqual | BangEqual => 8,
-        Less | Greater | LessEqual | GreaterEqual => 9,
-        ShiftLeft | ShiftRight => 10,
-        Plus | Minus => 11,
-        Star | Slash | Percent => 12,
+        _ if kind.precedence() > 0 => CHOICE + kind.precedence(),
         _ => 0,
     }
 }

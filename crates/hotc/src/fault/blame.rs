@@ -7,8 +7,8 @@ use hotc_codegen::{Helper, Target};
 
 use super::report::Cause;
 use super::site::Site;
-use crate::live;
 use crate::os::{self, Crossing, Registers, Signal};
+use crate::{heap, live};
 
 /// The C library's functions that take no lock and call nothing back, and so can be left midway.
 const PLAIN: &str = "memccpy memchr memcmp memcpy memmem memmove mempcpy memrchr memset rawmemchr \
@@ -19,16 +19,23 @@ const PLAIN: &str = "memccpy memchr memcmp memcpy memmem memmove mempcpy memrchr
     wcsncat wcsncmp wcsncpy wcsnlen wcspbrk wcsrchr wcsspn wcsstr wcstok wmemchr wmemcmp wmemcpy \
     wmemmove wmemset atof atoi atol atoll strtod strtof strtol strtold strtoll strtoul strtoull \
     __isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull \
+    wcstod wcstof wcstol wcstold wcstoll wcstoul wcstoull mbstowcs wcstombs \
+    __isoc23_wcstol __isoc23_wcstoll __isoc23_wcstoul __isoc23_wcstoull \
+    swprintf vswprintf swscanf __isoc99_swscanf __isoc23_swscanf \
     div ldiv lldiv frexp frexpf modf modff getenv sprintf snprintf vsprintf vsnprintf sscanf \
     vsscanf __isoc99_sscanf __isoc99_vsscanf __isoc23_sscanf __isoc23_vsscanf";
 /// These measure a string before they allocate or lock.
 const MEASURING_FIRST: &str = "strdup strndup wcsdup puts fputs";
 /// These measure strings while they hold a lock.
 const PRINTERS: &str = "printf fprintf dprintf asprintf vprintf vfprintf vdprintf vasprintf";
+/// Like those, these check their stream's orientation first.
+const ORIENTERS: &str = "fwprintf vfwprintf fscanf vfscanf __isoc99_fscanf __isoc99_vfscanf \
+    __isoc23_fscanf __isoc23_vfscanf";
 const MEASURES: &str = "strlen strnlen wcslen";
 /// These look at their stream before they lock it, and leave other memory to what they call.
 const STREAM_USERS: &str = "fclose feof ferror fgetc fgets fileno fputc fputs fread fseek ftell \
-    fwrite getc putc rewind setvbuf ungetc";
+    fwrite getc putc rewind setvbuf ungetc clearerr fseeko ftello setbuf getline getdelim fgetwc \
+    fgetws fputwc";
 
 /// No program has memory below this.
 const NULL_REACH: usize = 64 << 10;
@@ -41,6 +48,7 @@ struct Library {
     plain: Vec<usize>,
     measuring_first: Vec<usize>,
     printers: Vec<usize>,
+    orienters: Vec<usize>,
     measures: Vec<usize>,
     stream_users: Vec<usize>,
 }
@@ -50,13 +58,15 @@ static LIBRARY: OnceLock<Library> = OnceLock::new();
 /// Looks up what a signal handler could not.
 pub fn prepare() {
     let find = |names: &str| {
-        let names = names.split(' ').filter_map(|name| CString::new(name).ok());
-        names.filter_map(|name| os::process_symbol(&name)).collect()
+        let real =
+            names.split(' ').filter_map(|name| os::process_symbol(&CString::new(name).ok()?));
+        real.chain(names.split(' ').filter_map(heap::wrapper)).collect()
     };
     LIBRARY.get_or_init(|| Library {
         plain: find(PLAIN),
         measuring_first: find(MEASURING_FIRST),
         printers: find(PRINTERS),
+        orienters: find(ORIENTERS),
         measures: find(MEASURES),
         stream_users: find(STREAM_USERS),
     });
@@ -138,9 +148,12 @@ fn can_be_left(signal: &Signal, site: &Site, crossing: &Crossing) -> bool {
     }
     let is_innermost = crossing.innermost == crossing.outermost;
     let is_null_stream = match signal.address() {
-        Some(..STREAM_SIZE) if library.stream_users.contains(&function) => is_innermost,
+        Some(..STREAM_SIZE) if library.stream_users.contains(&function) => {
+            is_innermost || library.stream_users.contains(&crossing.innermost)
+        }
         Some(STREAM_MODE) => {
-            library.printers.contains(&function) && !library.plain.contains(&crossing.innermost)
+            (library.printers.contains(&function) || library.orienters.contains(&function))
+                && !library.plain.contains(&crossing.innermost)
         }
         _ => false,
     };

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hotc_front::facts::{RUNTIME_PREFIX, TRACKED_FUNCTIONS};
 
 pub use shadow::{Record, Shadow, Tag};
-pub use wrappers::{allocate, release, usable_size, with_mover};
+pub use wrappers::{allocate, find as wrapper, release, usable_size, with_mover};
 
 use crate::os;
 

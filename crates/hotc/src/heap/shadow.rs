@@ -5,7 +5,7 @@
 //! touches the block, so a record that has gone stale can do no harm by itself.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 
 use crate::os;
 
@@ -54,7 +54,7 @@ impl Tag {
     pub const MAX_SITES: usize = (1 << (TAG_BITS - 2)) - 1;
     const IS_ALIGNED: u32 = 2;
 
-    /// It is never zero, and so no record is.
+    /// The site's part is never zero, and lies above a word's low byte.
     pub fn new(site: usize, is_raw: bool) -> Self {
         Self((site as u32 + 1) << 2 | u32::from(is_raw))
     }
@@ -97,8 +97,12 @@ impl Shadow {
         if size >> (u64::BITS - SIZE_SHIFT) != 0 {
             self.note_incomplete();
         }
-        let word = (size as u64) << SIZE_SHIFT | u64::from(tag.0) << TAG_SHIFT;
-        leaf.word(start).store(word | start as u64 & (IS_FREED - 1), Relaxed);
+        leaf.record(start, size, tag);
+    }
+
+    #[inline]
+    pub fn retag(&self, Record { start, size, .. }: Record, tag: Tag) {
+        self.leaf(start).inspect(|leaf| leaf.record(start, size, tag));
     }
 
     /// The record, live or not, of a block that starts exactly there.
@@ -112,13 +116,14 @@ impl Shadow {
     #[inline]
     pub fn retire(&self, start: usize) {
         if let Some(leaf) = self.leaf(start) {
-            let word = leaf.word(start).load(Relaxed);
-            if word != 0 {
-                leaf.word(start).store(word | IS_FREED, Relaxed);
-            }
+            // The word is seldom in the cache, and a store does not wait for it as a load would.
+            // SAFETY: only the thread that holds the block uses its word.
+            let low_byte = unsafe { AtomicU8::from_ptr(leaf.word(start).as_ptr().cast()) };
+            low_byte.store((IS_FREED | start as u64 & (IS_FREED - 1)) as u8, Relaxed);
         }
     }
 
+    #[inline]
     pub fn erase(&self, start: usize) {
         if let Some(leaf) = self.leaf(start).filter(|_| self.find(start).is_some()) {
             leaf.word(start).store(0, Relaxed);
@@ -202,6 +207,12 @@ impl Drop for Shadow {
 
 impl Leaf {
     #[inline]
+    fn record(&self, start: usize, size: usize, tag: Tag) {
+        let word = (size as u64) << SIZE_SHIFT | u64::from(tag.0) << TAG_SHIFT;
+        self.word(start).store(word | start as u64 & (IS_FREED - 1), Relaxed);
+    }
+
+    #[inline]
     fn word(&self, address: usize) -> &AtomicU64 {
         &self.words[(address >> GRANULE_BITS) % WORDS]
     }
@@ -210,7 +221,7 @@ impl Leaf {
 impl Record {
     #[inline]
     fn decode(word: u64, address: usize) -> Option<Self> {
-        (word != 0).then_some(Self {
+        (word >> u8::BITS != 0).then_some(Self {
             start: address >> GRANULE_BITS << GRANULE_BITS | (word & (IS_FREED - 1)) as usize,
             size: (word >> SIZE_SHIFT) as usize,
             tag: Tag((word >> TAG_SHIFT) as u32 & ((1 << TAG_BITS) - 1)),

@@ -283,19 +283,30 @@ unsafe extern "C" fn getdelim(
 
 /// Follows a call that seems to allocate, with its first two integer arguments.
 extern "C" fn typed(block: Pointer, first: usize, second: usize, site: &Site) -> Pointer {
-    let (heap, start) = (site.heap(), address_of(block));
-    let is_whole = |size| [first, second, first.wrapping_mul(second)].contains(&size);
-    if heap.has_allocators.load(Relaxed)
-        && let Some(pooled) = heap.registry().pooled.get_mut(&start)
-    {
-        if pooled.tag.is_raw() {
-            pooled.tag = site.tag();
-        }
-        return block;
+    match site.heap().has_allocators.load(Relaxed) {
+        true => type_pooled(block, first, second, site),
+        false => type_block(block, first, second, site),
     }
+}
+
+/// Apart, so that the usual case needs no frame.
+#[inline(never)]
+extern "C" fn type_pooled(block: Pointer, first: usize, second: usize, site: &Site) -> Pointer {
+    match site.heap().registry().pooled.get_mut(&address_of(block)) {
+        Some(pooled) if pooled.tag.is_raw() => pooled.tag = site.tag(),
+        Some(_) => {}
+        None => _ = type_block(block, first, second, site),
+    }
+    block
+}
+
+#[inline(always)]
+fn type_block(block: Pointer, first: usize, second: usize, site: &Site) -> Pointer {
+    let (heap, start) = (site.heap(), address_of(block));
+    let is_whole = |size| size == first || size == second || size == first.wrapping_mul(second);
     match heap.shadow.find(start) {
         Some(old) if !old.is_freed && old.tag.is_raw() && is_whole(old.size) => {
-            heap.shadow.record(start, old.size, site.tag().aligned(old.tag.is_aligned()));
+            heap.shadow.retag(old, site.tag().aligned(old.tag.is_aligned()));
         }
         Some(old) if !old.is_freed && !old.tag.is_raw() => {}
         _ if start == 0 => {}

@@ -1,10 +1,11 @@
 //! What code outside the scripts may know: the types that it shares with them, the addresses that
 //! it may hold, and the memory that it may have supplied.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-use hotc_front::facts::Role;
+use hotc_front::facts::{Overlay, Role};
 
 use super::flows::{Node, Sources, Way, only_borrows};
 use super::ledger::Ledger;
@@ -18,6 +19,8 @@ pub struct Escapes {
     /// The places from which an address may become an integer, or go to foreign code.
     pub to_integer: HashMap<Node, Cause>,
     pub to_foreign: HashMap<Node, Cause>,
+    /// Those from which it may get to where something else is written over its object.
+    pub to_overwrite: Vec<(Overlay, HashMap<Node, Spot>)>,
     /// The places where foreign code hands in a `void *`.
     pub inlets: Vec<(Node, Cause)>,
     /// The types that foreign functions and variables lead to.
@@ -57,11 +60,16 @@ impl Escapes {
         let is_foreign =
             |name: &str| !program.globals.contains_key(name) && !ledger.borrowers.contains(name);
         let (mut integers, mut outlets, mut inlets) = (Vec::new(), Vec::new(), Vec::new());
+        let mut overwrites = BTreeMap::<_, Vec<_>>::new();
         let mut exits: Vec<_> = ledger.flows.exits.iter().collect();
         exits.sort_by_key(|((_, way), _)| way);
         for ((node, way), spot) in exits {
             let (list, words) = match way {
                 Way::Integer => (&mut integers, "turned into an integer".to_owned()),
+                Way::Overwrite(overlay) => {
+                    overwrites.entry(*overlay).or_default().push((*node, spot.clone()));
+                    continue;
+                }
                 Way::Call(name) if !is_foreign(name) => continue,
                 Way::Call(name) => (&mut outlets, format!("handed to '{name}', which may keep it")),
                 Way::Field(name) => {
@@ -139,6 +147,10 @@ impl Escapes {
         Self {
             to_integer: sources.leading_to(integers),
             to_foreign: sources.leading_to(outlets),
+            to_overwrite: overwrites
+                .into_iter()
+                .map(|(overlay, ends)| (overlay, sources.leading_to(ends)))
+                .collect(),
             viewed: views
                 .iter()
                 .map(|ty| ty.key)

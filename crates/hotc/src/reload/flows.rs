@@ -4,7 +4,7 @@
 //! (see [`hotc_front::facts`]), and here they are joined across files and versions.
 
 use hashbrown::{HashMap, HashSet};
-use hotc_front::facts::{self, Carrier, Role};
+use hotc_front::facts::{self, Carrier, Overlay, Role};
 
 use super::refusal::Spot;
 use super::types::{Importer, Key, Name, Type};
@@ -27,6 +27,7 @@ pub enum Way {
     Integer,
     Call(Name),
     Field(Name),
+    Overwrite(Overlay),
 }
 
 #[derive(Default)]
@@ -69,6 +70,7 @@ impl Flows {
                 facts::Way::Integer => Way::Integer,
                 facts::Way::Call(name) if only_borrows(&names.text(name)) => continue,
                 facts::Way::Call(name) => Way::Call(names.text(name).into()),
+                facts::Way::Overwrite(overlay) => Way::Overwrite(overlay),
                 facts::Way::Field(name) => Way::Field(names.text(name).into()),
             };
             flows.exits.insert((node(exit.from), way), Spot::new(object, exit.location));

@@ -109,7 +109,7 @@ impl Ledger {
         let (mut flows, mut schemas) = (Vec::new(), Vec::new());
         for (module, Patch { object, .. }) in &mut patches {
             let (analysis, schema) = Analysis::with_schema(*module, object);
-            if !self.sites.outgrown(analysis.sites.iter(), &heap).is_empty() {
+            if analysis.sites.iter().any(|site| self.sites.has_new_count(site)) {
                 return Err(Error::message(ErrorKind::Refused, "a patch cannot move data"));
             }
             self.sites.bind(object, analysis.sites, &heap, |name| own.contains(&name));

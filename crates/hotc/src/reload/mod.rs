@@ -119,7 +119,10 @@ fn attempt(
         return Ok(Attempt::Needs(objects, users));
     }
     let mut sites = ledger.sites.succeeded(&conversions.successions);
-    let outgrown = sites.outgrown(analyses.iter().flat_map(|analysis| &analysis.sites), &heap);
+    let modules: Vec<_> = objects.iter().map(|&(module, _)| module).collect();
+    let new_sites: Vec<_> = analyses.iter().flat_map(|analysis| &analysis.sites).collect();
+    let outgrown = sites.outgrown(&modules, &new_sites, &heap);
+    sites.outdate(&modules);
     let moves_data =
         !restarts && (legacy.moves_data || !changed.is_empty() || !outgrown.is_empty());
     let escapes = moves_data.then(|| LazyCell::force(&escapes).clone());
@@ -131,7 +134,6 @@ fn attempt(
         sites.bind(object, analysis.sites, &heap, |name| own.contains(&name));
         flows.push(analysis.flows);
     }
-    let modules: Vec<_> = objects.iter().map(|&(module, _)| module).collect();
     let arrivals = objects.into_iter().zip(std::mem::take(&mut legacy.inherited));
     let plan = program.plan(
         arrivals

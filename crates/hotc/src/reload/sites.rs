@@ -3,7 +3,9 @@
 //! A block's record has only its site's number. When a reload converts the blocks it changes the
 //! site's type with them, and the same call in the new code gets the same number.
 
-use hashbrown::HashMap;
+use std::ops::Range;
+
+use hashbrown::{HashMap, HashSet};
 use hotc_front::facts::{Carrier, RUNTIME_PREFIX};
 use hotc_ir::Definition;
 
@@ -11,6 +13,9 @@ use super::refusal::Spot;
 use super::types::{Importer, Key, Kind, Succession, Type};
 use crate::compile::Object;
 use crate::heap::{Heap, Tag, UNKNOWN_SITE};
+
+/// From this size on, a block of no type may turn out to be an array that a helper grows.
+const UNTYPED_ARRAY_SIZE: usize = 128;
 
 #[derive(Clone, Default)]
 pub struct Site {
@@ -26,6 +31,8 @@ pub struct Site {
     pub is_measured: bool,
     /// How many objects a block holds, if that is a constant.
     pub count: Option<u64>,
+    /// The newest code has the call.
+    pub is_current: bool,
     pub spot: Spot,
 }
 
@@ -35,7 +42,7 @@ pub struct Sites {
     numbers: HashMap<Identity, usize>,
 }
 
-type Identity = (usize, Option<Carrier>, Option<Key>, [bool; 2]);
+type Identity = (usize, Option<Carrier>, Option<Key>, [bool; 2], Option<u64>);
 
 impl Site {
     /// One for each of the object's allocations.
@@ -47,14 +54,21 @@ impl Site {
             has_tail: call.has_tail,
             is_measured: call.is_measured,
             count: call.count,
+            is_current: true,
             spot: Spot::new(object, call.location),
         });
         sites.collect()
     }
 
-    /// Whether its blocks are plain bytes, to which a caller may give a type.
+    /// Whether a caller may know better what its blocks hold: they are plain bytes, or a struct
+    /// whose size comes from elsewhere, and which may be the first member of another.
     pub fn is_raw(&self) -> bool {
-        self.ty.as_ref().is_none_or(Type::is_byte)
+        self.ty.as_ref().is_none_or(|ty| ty.is_byte() || ty.is_record() && !self.is_measured)
+    }
+
+    /// The type and the constant count, if it makes several objects.
+    fn array(&self) -> Option<(Key, usize)> {
+        Some((self.ty.as_ref()?.key, self.count.filter(|&count| count > 1)? as usize))
     }
 
     fn identity(&self) -> Identity {
@@ -63,13 +77,17 @@ impl Site {
             self.origin,
             self.ty.as_ref().map(|ty| ty.key),
             [self.has_tail, self.is_measured],
+            self.count,
         )
     }
 
     /// The size from which a block has an array with pointers, and so may have spare capacity.
     fn clears_from(&self) -> usize {
         let has_pointer = |ty: &Type| ty.contents().iter().any(|it| it.pointee().is_some());
-        let Some(ty) = self.ty.as_ref().filter(|ty| has_pointer(ty)) else { return usize::MAX };
+        let Some(ty) = &self.ty else { return UNTYPED_ARRAY_SIZE };
+        if !has_pointer(ty) {
+            return usize::MAX;
+        }
         let is_list = |ty: &&Type| matches!(ty.kind, Kind::Array(..)) && has_pointer(ty);
         if ty.contents().iter().any(is_list) { 0 } else { ty.size.saturating_mul(2) }
     }
@@ -94,26 +112,58 @@ impl Sites {
         Tag::new(number, self.list[number].is_raw())
     }
 
-    /// The sites that have live blocks, and whose constant count one of `new` raises, with that.
-    pub fn outgrown<'a>(
+    /// For when `modules` get the sites `new`: the sites with live blocks whose constant count
+    /// may have been raised, each with the counts that are to become the range's end.
+    ///
+    /// An edit may also move calls about, so this goes by which counts of a type come and go. A
+    /// block that grows without need does no harm.
+    pub fn outgrown(
         &self,
-        new: impl Iterator<Item = &'a Site>,
+        modules: &[usize],
+        new: &[&Site],
         heap: &Heap,
-    ) -> HashMap<usize, usize> {
-        let raised = new.filter_map(|site| {
-            let number = *self.numbers.get(&site.identity())?;
-            (site.count? > self.list[number].count?).then_some((number, site.count? as usize))
+    ) -> HashMap<usize, Range<usize>> {
+        let old = self.list.iter().enumerate().filter(|(_, site)| modules.contains(&site.module));
+        let gone = old.clone().filter(|(_, site)| site.is_current).map(|(_, site)| (site, -1));
+        let mut balances = HashMap::<_, i32>::new();
+        for (site, change) in gone.chain(new.iter().map(|&site| (site, 1))) {
+            site.array().inspect(|&array| *balances.entry(array).or_default() += change);
+        }
+        let mut raises = HashMap::new();
+        for (&(key, count), balance) in &balances {
+            let (from, to) = raises.entry(key).or_insert((usize::MAX, 0));
+            match balance {
+                ..0 => *from = count.min(*from),
+                1.. => *to = count.max(*to),
+                0 => {}
+            }
+        }
+        let staying: HashSet<_> = new.iter().map(|site| site.identity()).collect();
+        let raised = old.filter_map(|(number, site)| {
+            let &(from, to) = raises.get(&site.array()?.0)?;
+            (from < to && !staying.contains(&site.identity())).then_some((number, from..to))
         });
-        let (raised, mut live): (HashMap<_, _>, HashMap<_, _>) = (raised.collect(), HashMap::new());
+        let (mut raised, mut live): (HashMap<_, _>, HashMap<_, _>) =
+            (raised.collect(), HashMap::new());
         if !raised.is_empty() {
             heap.shadow.for_each(|record| {
-                let site = record.tag.site();
                 live.extend(
-                    raised.get(&site).filter(|_| !record.is_freed).map(|&count| (site, count)),
+                    (!record.is_freed).then(|| raised.remove_entry(&record.tag.site())).flatten(),
                 );
             });
         }
         live
+    }
+
+    /// Whether the call asks for a constant count that it did not before.
+    pub fn has_new_count(&self, site: &Site) -> bool {
+        let known = self.numbers.get(&site.identity());
+        site.array().is_some() && known.is_none_or(|&number| !self.list[number].is_current)
+    }
+
+    /// Notes that these modules are about to be bound anew.
+    pub fn outdate(&mut self, modules: &[usize]) {
+        self.list.iter_mut().for_each(|site| site.is_current &= !modules.contains(&site.module));
     }
 
     pub fn claim(&mut self, site: Site, heap: &Heap) -> usize {

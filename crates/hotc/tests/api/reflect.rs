@@ -180,3 +180,15 @@ fn a_variable_is_checked_against_its_c_type() {
         );
     }
 }
+
+#[test]
+fn a_function_has_the_names_of_its_parameters() {
+    let text = "int hit(int, float); int n; int hit(int damage, float) { return damage; }";
+    let mut context = crate::script(text);
+    assert_eq!(context.symbol("hit").unwrap().parameter_names, ["damage", ""]);
+    assert!(context.symbol("n").unwrap().parameter_names.is_empty());
+    context.reload_str(crate::NAME, &text.replace("return", "return 2 *")).unwrap();
+    assert_eq!(context.symbol("hit").unwrap().parameter_names[0], "damage");
+    context.reload_str(crate::NAME, &text.replace("damage", "harm")).unwrap();
+    assert_eq!(context.symbol("hit").unwrap().parameter_names[0], "harm");
+}

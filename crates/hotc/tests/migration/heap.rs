@@ -318,6 +318,43 @@ fn a_block_grows_with_its_constant_count() {
 }
 
 #[test]
+fn a_block_grows_though_its_call_has_moved() {
+    let text = "int *all, *other; size_t malloc_usable_size(void *);
+        static void make(void) { all = realloc(0, 4 * sizeof *all); other = calloc(8, sizeof *other); }
+        void setup(void) { make(); all[3] = 7; }
+        int check(void) { return all[3] - 7; }
+        int room(void) { return malloc_usable_size(all) / sizeof *all; }";
+    let mut script = Script::new(text);
+    let moved = text.replace("{ all =", "{ free(malloc(9)); all =").replace("make", "build");
+    script.text = moved.clone();
+    assert_eq!(script.reload(1).blocks_migrated, 0);
+    for count in [500, 9000] {
+        script.text = moved.replace("4 *", &format!("{count} *"));
+        script.reload(1);
+        assert!(crate::call(&mut script.context, "room") >= count);
+    }
+}
+
+#[test]
+fn a_constructor_may_know_only_the_first_member() {
+    there_and_back(
+        "typedef struct { Entity base; int hp; } Orc; Entity *all;
+         void *make(size_t size) { Entity *new = calloc(1, size); new->next = all; return all = new; }
+         void setup(void) { Orc *orc = make(sizeof *orc); orc->hp = 5; Entity *plain = make(sizeof *plain); }
+         int check(void) { return ((Orc *)all->next)->hp - 5; }",
+    );
+}
+
+#[test]
+fn a_link_may_be_written_over_a_member_of_its_kind() {
+    migrate(
+        "struct slot { struct slot *next; EDIT(, long added;) int x; } pool[4], *first;
+         void setup(void) { *(void **)(first = pool) = &pool[2]; }
+         int check(void) { return first != pool || first->next != &pool[2]; }",
+    );
+}
+
+#[test]
 fn a_long_list_needs_no_deep_recursion() {
     let text = format!(
         "{ENTITY} Entity *head;

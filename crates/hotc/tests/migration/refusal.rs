@@ -87,6 +87,20 @@ fn a_block_may_be_more_than_it_seems() {
 }
 
 #[test]
+fn a_free_list_that_runs_through_dead_slots() {
+    let pool = "Entity pool[4]; void *first;
+                static void put(void *slot) { void **link = slot; *link = first; first = slot; }";
+    for release in [
+        "Entity *dead = &pool[1]; *(Entity **)dead = pool",
+        "*(int *)&pool[1] = 3",
+        "memcpy(pool + 1, &e, sizeof e)",
+        "put(pool + 1)",
+    ] {
+        refused(pool, release, &["'struct entity'", "written a link over it"]);
+    }
+}
+
+#[test]
 fn memory_from_a_library() {
     let map = "mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)";
     let header = "\n#include <sys/mman.h>\nvoid *any;";

@@ -2,17 +2,21 @@
 //!
 //! The [`inventory`] lists every object that hotc knows, each with its [`shape`]. The [`walk`]
 //! follows pointers from the roots, and [`locate`]s what each points to in the new layout. Then
-//! [`frames`] and [`account`] look for anything that would be left behind or misread. None of that
-//! changes the program. Only when the new code is linked does [`transfer`] write, and it cannot fail.
+//! [`frames`], [`account`] and [`overlay`] look for anything that would be left behind or misread.
+//! None of that changes the program. Only when the new code is linked does [`transfer`] write, and
+//! it cannot fail.
 
 mod account;
 mod frames;
 mod inventory;
 mod locate;
+mod overlay;
 mod path;
 mod shape;
 mod transfer;
 mod walk;
+
+use std::ops::Range;
 
 use hashbrown::HashMap;
 
@@ -39,8 +43,8 @@ pub struct Situation<'a> {
     pub legacy: &'a Legacy,
     /// The old structs, unions and enums whose objects must be converted.
     pub changed: &'a HashMap<Key, Type>,
-    /// By site, the number of objects that its blocks must now have room for.
-    pub outgrown: &'a HashMap<usize, usize>,
+    /// By site, the numbers of objects with which a block grows to the range's end.
+    pub outgrown: &'a HashMap<usize, Range<usize>>,
     pub has_hooks: bool,
 }
 
@@ -55,6 +59,7 @@ pub fn plan(
     let mut walk = Walk::new(situation, conversions, inventory);
     walk.run(&claims)?;
     let vouched = account::check(&walk)?;
+    overlay::check(&walk)?;
     walk.mend_the_rest()?;
     Transfer::new(walk, vouched)
 }

@@ -104,10 +104,12 @@ impl Shape {
         };
         let (old, mut new, is_whole) = lay_out(&was, &is, size, site.has_tail);
         let count = size.checked_div(was.size).filter(|_| is_whole);
-        let wanted =
-            situation.outgrown.get(&number).filter(|&&it| count.is_some_and(|count| count < it));
+        let wanted = situation
+            .outgrown
+            .get(&number)
+            .filter(|it| count.is_some_and(|count| it.contains(&count)));
         let old = wanted.map_or(old, |_| was.array(size / was.size));
-        wanted.inspect(|&&count| new = is.array(count));
+        wanted.inspect(|counts| new = is.array(counts.end));
         // A size that was worked out elsewhere may be that of a header and its payload.
         let may_have_tail = matches!(home, Home::Heap(_) | Home::Pooled(_))
             && !site.is_measured

@@ -309,8 +309,12 @@ fn tag_for(shape: &Shape, ledger: &mut Ledger, heap: &Heap) -> Tag {
         (_, Home::Literal) if shape.is_changed => shape.conversion.new.innermost().clone(),
         _ => return ledger.sites.tag(shape.site),
     };
-    let site =
-        Site { module: shape.module, ty: Some(ty), ..ledger.sites.all()[shape.site].clone() };
+    let site = Site {
+        module: shape.module,
+        ty: Some(ty),
+        count: None,
+        ..ledger.sites.all()[shape.site].clone()
+    };
     let number = ledger.sites.claim(site, heap);
     ledger.sites.tag(number)
 }

@@ -77,15 +77,17 @@ impl Describer<'_> {
         let start = self.address(code.offset);
         self.dwarf.unit.line_program.begin_sequence(Some(start));
         let mut before = None;
+        // The first run receives the parameters, and those at the function's name store them.
+        let name = self.object.module.symbols[code.symbol].position;
+        let body = (1..runs.len()).find(|&index| runs[index].position != name);
         for (index, run) in runs.iter().enumerate() {
             let Some(line) = self.line_of(run.position) else { continue };
-            // The first run receives the parameters, and a breakpoint belongs after it.
-            if before.replace(line) != Some(line) || index == 1 {
+            if before.replace(line) != Some(line) || Some(index) == body {
                 let lines = &mut self.dwarf.unit.line_program;
                 let row = lines.row();
                 (row.file, row.line) = line;
                 (row.address_offset, row.prologue_end) =
-                    ((run.start - code.offset).into(), index == 1);
+                    ((run.start - code.offset).into(), Some(index) == body);
                 lines.generate_row();
             }
         }
