@@ -59,6 +59,7 @@ pub use watch::Watcher;
 
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/faults.md")]
 #[doc = include_str!("../../../docs/debugging.md")]
