@@ -18,3 +18,4 @@ void frame_pointer(void) { __asm__("" : : : "rbp"); } // error: `rbp` is the fra
 void stack_gap(double x) { __asm__("" : : "u"(x)); } // error: must fill its stack from the top
 void absolute(void) { __asm__("mov %0, %%rax" : : "i"(unknown)); } // error: an address is no constant
 void forged(void) { __asm__("call .Lhotc.symbol.99999"); } // error: cannot use this label or symbol
+void mixed(void) { __asm__("mov (%rax,%ecx,4), %eax"); } // error: the base and the index of an address differ in size

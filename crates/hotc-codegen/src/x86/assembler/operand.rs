@@ -116,7 +116,14 @@ impl<'a> Assembler<'a> {
         };
         let is_valid = (is_wide(memory.base) || memory.base == Register::RIP)
             && (is_wide(memory.index) || memory.index.is_vector_register());
+        let is_narrow = |register: Register| register.is_gpr32();
+        let is_mixed = memory.base != Register::None
+            && memory.index.is_gpr()
+            && is_narrow(memory.base) != is_narrow(memory.index);
         Ok(match memory {
+            _ if is_valid && is_mixed => {
+                return Err("the base and the index of an address differ in size".into());
+            }
             // The port of `in` and `out` may be written as if it were memory.
             Memory { base: Register::DX, index: Register::None, .. } => {
                 Operand::Register(Register::DX)
