@@ -352,9 +352,8 @@ impl Revision {
 /// How many bytes two texts share at their start, and how many more at their end.
 fn common_ends(a: &[u8], b: &[u8]) -> (usize, usize) {
     const CHUNK: usize = 1024;
-    let whole =
-        a.chunks_exact(CHUNK).zip(b.chunks_exact(CHUNK)).take_while(|(a, b)| a == b).count()
-            * CHUNK;
+    let chunks = a.as_chunks::<CHUNK>().0.iter().zip(b.as_chunks::<CHUNK>().0);
+    let whole = chunks.take_while(|(a, b)| a == b).count() * CHUNK;
     let start = whole + a[whole..].iter().zip(&b[whole..]).take_while(|(a, b)| a == b).count();
     let (a, b) = (&a[start..], &b[start..]);
     let whole =

@@ -26,7 +26,7 @@ pub struct Shape {
     /// Every scalar inside, with its offset. Those of a union overlap, those of a packed struct
     /// may be unaligned, and a bit-field is a `U8` for each byte that it touches. `None` for an
     /// aggregate that always travels in memory, as do all above [`Shape::MAX_DESCRIBED`] bytes.
-    pub scalars: Option<SmallVec<[(u32, Type); 4]>>,
+    pub scalars: Option<SmallVec<(u32, Type), 4>>,
     /// A complex number itself, not a struct that holds one.
     pub is_complex: bool,
 }

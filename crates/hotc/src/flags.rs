@@ -99,8 +99,7 @@ impl Options {
             (name, level) => match name.split_at_checked(2) {
                 // `-Wl,…` and the like are flags for other tools.
                 Some(("-W", name)) if !name.contains(',') => {
-                    let off =
-                        name.strip_prefix("no-").or(Some(name).filter(|_| level == Some("0")));
+                    let off = name.strip_prefix("no-").or((level == Some("0")).then_some(name));
                     let level = if off.is_some() { WarningLevel::Off } else { WarningLevel::On };
                     self.warning(off.unwrap_or(name), level);
                 }

@@ -24,7 +24,7 @@ pub struct Form {
     pub immediate: Option<u8>,
     /// The shift of a gather's indices.
     pub shift: u8,
-    pub inputs: SmallVec<[Input; 5]>,
+    pub inputs: SmallVec<Input, 5>,
     pub output: Option<(Output, Type)>,
     /// The particular registers that it reads or writes.
     pub implicit: RegSet,

@@ -17,13 +17,13 @@ impl Checker<'_> {
         let count = self.types.params(signature(&list[0]).ok_or(WANTED)?).len();
         let (functions, arguments) = list.split_at(list.len().saturating_sub(count));
         let has_count = |signature: &Signature| self.types.params(*signature).len() == count;
-        let signatures: Option<SmallVec<[_; 16]>> =
+        let signatures: Option<SmallVec<_, 16>> =
             functions.iter().map(|function| signature(function).filter(has_count)).collect();
         let signatures = signatures.filter(|all| all.len() > 1).ok_or(WANTED)?;
 
-        let (mut real, mut is_complex, mut types) = (None, false, SmallVec::<[_; 16]>::new());
+        let (mut real, mut is_complex, mut types) = (None, false, SmallVec::<_, 16>::new());
         for (index, &argument) in arguments.iter().enumerate() {
-            let own: SmallVec<_> =
+            let own: SmallVec<_, 16> =
                 signatures.iter().map(|&it| self.types.params(it)[index]).collect();
             // A pointer, as for `modf`, follows the other parameters.
             if own.iter().all(|&ty| ty == own[0]) || !self.types[own[0]].is_arithmetic() {

@@ -111,7 +111,7 @@ impl Checker<'_> {
     pub fn library_type(&mut self, name: &str) -> Option<TypeId> {
         let (_, signature, float) = find(name)?;
         let letters = signature.trim_end_matches('.');
-        let types: SmallVec<[TypeId; 6]> =
+        let types: SmallVec<TypeId, 6> =
             letters.bytes().map(|letter| self.lettered_type(letter, float)).collect();
         let (&result, params) = types.split_first()?;
         Some(self.types.function(result, Some(params), letters.len() < signature.len()))

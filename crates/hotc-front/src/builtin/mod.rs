@@ -92,7 +92,7 @@ impl Checker<'_> {
         first: usize,
         at: Location,
     ) -> ExprId {
-        let arguments: SmallVec<[ExprId; 8]> = self.open_exprs.drain(first..).collect();
+        let arguments: SmallVec<ExprId, 8> = self.open_exprs.drain(first..).collect();
         let count = u8::try_from(arguments.len()).unwrap_or(u8::MAX);
         if !(function.least..=function.most).contains(&count) {
             let how = if count < function.least { "few" } else { "many" };

@@ -73,7 +73,7 @@ impl Checker<'_> {
         result: TypeId,
         at: Location,
     ) -> ExprId {
-        let params: SmallVec<[_; 4]> =
+        let params: SmallVec<_, 4> =
             arguments.iter().map(|&argument| self.type_of(argument)).collect();
         let ty = self.types.function(result, Some(&params), false);
         let key = self.input.names.intern(format!("__builtin_{name}").as_bytes());

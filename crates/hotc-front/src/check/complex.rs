@@ -11,7 +11,7 @@ use crate::types::TypeId;
 
 impl Checker<'_> {
     /// Evaluates a complex number or a vector once, as part of the setup, and returns its parts.
-    pub fn split(&mut self, value: ExprId) -> SmallVec<[ExprId; 16]> {
+    pub fn split(&mut self, value: ExprId) -> SmallVec<ExprId, 16> {
         let at = self.location_of(value);
         if let ExprKind::Compose(parts) = self.expr(value).kind {
             return parts.range().map(|index| self.save(self.tree.expr_lists[index])).collect();
@@ -26,7 +26,7 @@ impl Checker<'_> {
     /// A complex number or a vector of type `ty`, from parts that are converted to fit.
     pub fn compose(&mut self, parts: &[ExprId], ty: TypeId, at: Location) -> ExprId {
         let part_type = self.types.lanes(ty).map_or(TypeId::ERROR, |(part, _)| part);
-        let parts: SmallVec<[_; 16]> =
+        let parts: SmallVec<_, 16> =
             parts.iter().map(|&part| self.convert(part, part_type)).collect();
         let parts = self.list(&parts);
         self.node(ExprKind::Compose(parts), ty, at)

@@ -206,9 +206,8 @@ impl Checker<'_> {
             String::from_utf8_lossy(without_underscores(self.input.names.bytes(mode))).into_owned();
         let scalar =
             spelling.trim_start_matches(|letter: char| letter == 'V' || letter.is_ascii_digit());
-        let integer =
-            |size| Some(Types::integer(size, info.is_signed)).filter(|_| info.is_integer());
-        let float = |ty| Some(ty).filter(|_| info.is_float() || info.is_complex());
+        let integer = |size| info.is_integer().then(|| Types::integer(size, info.is_signed));
+        let float = |ty| (info.is_float() || info.is_complex()).then_some(ty);
         let found = match scalar {
             "pointer" | "word" | "DI" if info.is_pointer() => Some(ty),
             "QI" | "byte" => integer(1),

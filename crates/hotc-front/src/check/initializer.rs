@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 use hotc_ir::Span;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Checker, Purpose};
 use crate::names::Name;
@@ -24,7 +24,7 @@ pub struct Initializer {
     pub(super) is_constexpr: bool,
     was_in_static: bool,
     image: Image,
-    parts: SmallVec<[Part; 4]>,
+    parts: SmallVec<Part, 4>,
     /// The end of the furthest part that has been given a value.
     end: u64,
     /// Every byte below this has been given a value.
@@ -32,7 +32,7 @@ pub struct Initializer {
     /// For an array of unknown length, the length so far.
     length: u64,
     /// Under a range designator each value goes to several places, this far below the current.
-    pub copies: SmallVec<[u64; 1]>,
+    pub copies: SmallVec<u64, 1>,
     /// The member that each union, known by offset and type, holds.
     union_members: HashMap<(u64, TypeId), u64>,
 }
@@ -55,7 +55,7 @@ pub struct Object {
 }
 
 /// The way from the object of a pair of braces down to the part that comes next.
-pub struct Cursor(SmallVec<[(Object, u64); 4]>);
+pub struct Cursor(SmallVec<(Object, u64), 4>);
 
 impl Object {
     /// Takes any initializer, and keeps none.
@@ -119,7 +119,7 @@ impl Checker<'_> {
             end: 0,
             covered: 0,
             length: 0,
-            copies: smallvec![0],
+            copies: SmallVec::from([0]),
             union_members: HashMap::default(),
         }
     }
@@ -158,14 +158,14 @@ impl Checker<'_> {
             }
         }
         let value = self.compose(&lanes, init.ty.plain(), at);
-        init.parts = smallvec![Part::Value { offset: 0, bits: None, value }];
+        init.parts = SmallVec::from([Part::Value { offset: 0, bits: None, value }]);
         init.covered = self.types[init.ty].size;
     }
 
     /// Braces replace all that their object has been given so far.
     pub fn open_braces(&mut self, init: &mut Initializer, object: Object) -> Cursor {
         init.clear(object, self.types[object.ty].size);
-        Cursor(smallvec![(object, 0)])
+        Cursor(SmallVec::from([(object, 0)]))
     }
 
     fn has_parts(&self, ty: TypeId) -> bool {

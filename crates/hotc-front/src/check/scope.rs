@@ -137,7 +137,7 @@ impl Scopes {
     #[inline]
     pub fn find_here(&self, name: Name, namespace: Namespace) -> Option<Entry> {
         let index = self.index_of(name, namespace);
-        let entry = Some(self.entries[index]).filter(|_| index >= self.start());
+        let entry = (index >= self.start()).then_some(self.entries[index]);
         entry.filter(|entry| !matches!(entry.binding, Binding::Keyword(_) | Binding::Invalid))
     }
 

@@ -10,7 +10,7 @@ use crate::token::{Location, TokenKind};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{TypeId, TypeKind, Types};
 
-type Lanes = SmallVec<[ExprId; 16]>;
+type Lanes = SmallVec<ExprId, 16>;
 
 impl Checker<'_> {
     pub fn vector_type(&mut self, lane: TypeId, count: u32) -> TypeId {
@@ -73,7 +73,7 @@ impl Checker<'_> {
             return Some(self.node(ExprKind::Splat(scalar), ty, at));
         }
         Some(self.with_setup(|check| {
-            let lanes = Lanes::from_elem(check.save(scalar), count as usize);
+            let lanes: Lanes = std::iter::repeat_n(check.save(scalar), count as usize).collect();
             check.compose(&lanes, ty, at)
         }))
     }

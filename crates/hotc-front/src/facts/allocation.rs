@@ -242,7 +242,7 @@ impl Checker<'_> {
             true => count.is_some_and(|count| self.tree.constant(count) != Some(1)),
             false => arguments.iter().any(is_sum) && !self.has_flexible_member(ty),
         };
-        (Some(ty).filter(|_| !is_mixed), has_tail)
+        ((!is_mixed).then_some(ty), has_tail)
     }
 
     /// Whether `sum` is `size` and something else. The terms of a constant sum are still among the

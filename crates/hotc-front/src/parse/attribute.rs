@@ -180,7 +180,7 @@ impl Parser<'_> {
 
     fn string_argument(&mut self) -> Result<Option<Name>> {
         let string = self.string()?;
-        let text = self.check.literal_text(string).map(SmallVec::<[u8; 64]>::from_slice);
+        let text = self.check.literal_text(string).map(SmallVec::<u8, 64>::from);
         Ok(text.map(|text| self.check.input.names.intern(&text)))
     }
 

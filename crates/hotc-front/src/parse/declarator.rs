@@ -138,7 +138,7 @@ impl Parser<'_> {
                 ..
             }) => {
                 let locals = locals.of(&self.params).iter();
-                let types: SmallVec<[_; 16]> =
+                let types: SmallVec<_, 16> =
                     locals.map(|&local| self.check.tree.locals[local].ty.plain()).collect();
                 self.check.function_type(ty, Some(&types), is_variadic, at)
             }
@@ -147,7 +147,7 @@ impl Parser<'_> {
     }
 
     fn derivations(&mut self, declarator: &mut Declarator, naming: Naming) -> Result<()> {
-        let mut pointers = SmallVec::<[(Qualifiers, u32); 4]>::new();
+        let mut pointers = SmallVec::<(Qualifiers, u32), 4>::new();
         self.attributes(&mut declarator.attributes)?;
         while self.eat(Star) {
             let outer_align = std::mem::take(&mut declarator.attributes.align);
@@ -233,7 +233,7 @@ impl Parser<'_> {
     /// After the `(`.
     fn parameter_list(&mut self) -> Result<()> {
         let setup = self.check.setup.len();
-        let mut locals = SmallVec::<[LocalId; 16]>::new();
+        let mut locals = SmallVec::<LocalId, 16>::new();
         self.check.scopes.enter();
         let outer_star = self.star.take();
         let style = self.nested(|parser| parser.parameters(&mut locals))?;
@@ -253,7 +253,7 @@ impl Parser<'_> {
         self.expect(RightParen)
     }
 
-    fn parameters(&mut self, locals: &mut SmallVec<[LocalId; 16]>) -> Result<ParamStyle> {
+    fn parameters(&mut self, locals: &mut SmallVec<LocalId, 16>) -> Result<ParamStyle> {
         let prototype = |is_variadic| Ok(ParamStyle::Prototype { is_variadic });
         if self.at(RightParen) {
             let means_void = self.check.options.dialect.standard == Some(Standard::C23);

@@ -199,7 +199,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn string(&mut self) -> Result<ExprId> {
-        let mut pieces = SmallVec::<[Token; 4]>::new();
+        let mut pieces = SmallVec::<Token, 4>::new();
         while self.at(String) {
             pieces.push(self.advance());
         }
@@ -323,7 +323,7 @@ impl Parser<'_> {
         let controlling = self.unevaluated(Self::assignment)?;
         let ty = self.check.decayed(self.check.expr(controlling).ty).plain();
         let (mut chosen, mut default) = (None, None);
-        let mut seen = SmallVec::<[TypeId; 16]>::new();
+        let mut seen = SmallVec::<TypeId, 16>::new();
         self.expect(Comma)?;
         loop {
             let location = self.token.location;

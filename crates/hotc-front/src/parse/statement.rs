@@ -190,7 +190,7 @@ impl Parser<'_> {
 
     /// A chain of `else if` is read in a loop, so its length is not limited.
     fn if_statement(&mut self) -> Result<()> {
-        let mut arms = SmallVec::<[_; 4]>::new();
+        let mut arms = SmallVec::<_, 4>::new();
         let mut otherwise = None;
         loop {
             let (at, entry_count) =

@@ -131,7 +131,7 @@ impl Types {
                     return if a_signature.has_prototype { a } else { b };
                 }
                 let result = self.composite(a_signature.result, b_signature.result);
-                let mut params = SmallVec::<[TypeId; 8]>::from_slice(self.params(a_signature));
+                let mut params = SmallVec::<TypeId, 8>::from(self.params(a_signature));
                 for (index, param) in params.iter_mut().enumerate() {
                     *param = self.composite(*param, self.params(b_signature)[index]);
                 }

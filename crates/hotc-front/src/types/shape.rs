@@ -6,13 +6,13 @@ use smallvec::SmallVec;
 use super::{Length, Record, TypeId, TypeKind, Types};
 
 /// The scalars in an object with their offsets, or `None` if it must travel in memory.
-pub(super) type Scalars = Option<SmallVec<[(u32, Type); 4]>>;
+pub(super) type Scalars = Option<SmallVec<(u32, Type), 4>>;
 
 /// Marks the offset of an array of length zero, beside the type that its element starts with. gcc
 /// lets that count for the word that the array is in the middle of, and otherwise not at all.
 const EMPTY_ARRAY: u32 = 1 << 31;
 
-fn without_empty_arrays(scalars: SmallVec<[(u32, Type); 4]>) -> Scalars {
+fn without_empty_arrays(scalars: SmallVec<(u32, Type), 4>) -> Scalars {
     let mut settled = SmallVec::new();
     for (offset, ty) in scalars {
         match offset.checked_sub(EMPTY_ARRAY) {
@@ -45,7 +45,7 @@ impl Types {
 
     fn scalars(&self, ty: TypeId) -> Scalars {
         let info = &self[ty];
-        let one = |ty| Some(SmallVec::from_slice(&[(0, ty)]));
+        let one = |ty| Some(SmallVec::from([(0, ty)]));
         match info.kind {
             TypeKind::Record(id) => {
                 let record = &self.records[id];
@@ -86,7 +86,7 @@ impl Types {
     }
 
     fn scalars_of_record(&self, record: &Record) -> Scalars {
-        let mut all = SmallVec::<[(u32, Type); 4]>::new();
+        let mut all = SmallVec::<(u32, Type), 4>::new();
         for field in &record.fields {
             let inner = match field.bits {
                 // In a union, gcc counts even a bit-field of width zero as an integer.

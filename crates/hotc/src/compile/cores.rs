@@ -33,7 +33,7 @@ impl Cores {
         work: impl FnOnce() + Send + 'scope,
     ) -> Option<ScopedJoinHandle<'scope, ()>> {
         let take = |started| self.has_room_after(started).then_some(started + 1);
-        self.started.fetch_update(Relaxed, Relaxed, take).ok()?;
+        self.started.try_update(Relaxed, Relaxed, take).ok()?;
         // Linux likes to run a thread where it was started or woken, in its partner's time.
         let others = self.allowed.get_or_init(CoreSet::allowed).without_current();
         let thread = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || {

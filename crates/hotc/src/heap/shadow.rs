@@ -187,7 +187,7 @@ impl Shadow {
                 leaf.older.store(older, Relaxed);
                 Some(start)
             };
-            self.newest_leaf.fetch_update(AcqRel, Acquire, link).ok();
+            self.newest_leaf.try_update(AcqRel, Acquire, link).ok();
         }
         Some(leaf)
     }

@@ -25,12 +25,13 @@ fn write(
     let (module, code) = (&linked.object.module, &linked.object.code);
     let mut bytes = Vec::new();
     let mut out = Writer::new(Endianness::Little, true, &mut bytes);
-    let header = |name, sh_type, sh_offset: usize, sh_size: usize| SectionHeader {
-        name: Some(name),
+    // The offsets of names are known only once their tables have been reserved.
+    let header = |sh_type, sh_offset, sh_size: usize| SectionHeader {
+        sh_name: 0,
         sh_type,
-        sh_flags: 0,
+        sh_flags: elf::SectionFlags(0),
         sh_addr: 0,
-        sh_offset: sh_offset as u64,
+        sh_offset,
         sh_size: sh_size as u64,
         sh_link: 0,
         sh_info: 0,
@@ -40,37 +41,30 @@ fn write(
 
     out.reserve_file_header();
     let text = out.reserve_section_index();
-    let mut headers = vec![SectionHeader {
-        sh_flags: (elf::SHF_ALLOC | elf::SHF_EXECINSTR).into(),
+    let text_header = SectionHeader {
+        sh_flags: elf::SHF_ALLOC | elf::SHF_EXECINSTR,
         sh_addr: base as u64,
-        ..header(out.add_section_name(b".text"), elf::SHT_NOBITS, 0, code.bytes.len())
-    }];
+        ..header(elf::SHT_NOBITS, 0, code.bytes.len())
+    };
+    let mut headers = vec![(out.add_section_name(b".text"), text_header)];
     for (name, contents) in sections {
         out.reserve_section_index();
         let (name, offset) =
-            (out.add_section_name(name.as_bytes()), out.reserve(contents.len(), 1));
-        headers.push(header(name, elf::SHT_PROGBITS, offset, contents.len()));
+            (out.add_section_name(name.as_bytes()), out.reserve(contents.len() as u64, 1));
+        headers.push((name, header(elf::SHT_PROGBITS, offset, contents.len())));
     }
     out.reserve_null_symbol_index();
-    let symbols = code.functions.iter().map(|function| {
+    let names = code.functions.iter().map(|function| {
         out.reserve_symbol_index(Some(text));
-        Sym {
-            name: Some(out.add_string(module.name(function.symbol).as_bytes())),
-            section: Some(text),
-            st_info: elf::STB_GLOBAL << 4 | elf::STT_FUNC,
-            st_other: 0,
-            st_shndx: 0,
-            st_value: base as u64 + u64::from(function.offset),
-            st_size: function.size.into(),
-        }
+        out.add_string(module.name(function.symbol).as_bytes())
     });
-    let symbols: Vec<_> = symbols.collect();
+    let names: Vec<_> = names.collect();
     out.reserve_symtab_section_index();
     out.reserve_symtab();
     out.reserve_strtab_section_index();
-    out.reserve_strtab();
+    out.reserve_strtab()?;
     out.reserve_shstrtab_section_index();
-    out.reserve_shstrtab();
+    out.reserve_shstrtab()?;
     out.reserve_section_headers();
 
     out.write_file_header(&FileHeader {
@@ -79,15 +73,30 @@ fn write(
         e_type: elf::ET_DYN,
         e_machine: elf::EM_X86_64,
         e_entry: 0,
-        e_flags: 0,
+        e_flags: elf::FileFlags(0),
     })?;
     sections.iter().for_each(|(_, contents)| out.write(contents));
     out.write_null_symbol();
-    symbols.iter().for_each(|symbol| out.write_symbol(symbol));
+    for (function, name) in code.functions.iter().zip(names) {
+        out.write_symbol(&Sym {
+            section: Some(text.0),
+            st_name: out.string_offset(Some(name)),
+            st_info: elf::SymbolInfo::new(elf::STB_GLOBAL, elf::STT_FUNC),
+            st_other: elf::SymbolOther(0),
+            st_shndx: elf::SHN_UNDEF,
+            st_value: base as u64 + u64::from(function.offset),
+            st_size: function.size.into(),
+        });
+    }
     out.write_strtab();
     out.write_shstrtab();
     out.write_null_section_header();
-    headers.iter().for_each(|header| out.write_section_header(header));
+    for (name, header) in headers {
+        out.write_section_header(&SectionHeader {
+            sh_name: out.section_name_offset(Some(name)),
+            ..header
+        });
+    }
     out.write_symtab_section_header(1);
     out.write_strtab_section_header();
     out.write_shstrtab_section_header();

@@ -7,7 +7,7 @@ use super::forms::{self, Filled};
 use super::operand::{Memory, Operand};
 use super::{Assembler, Result, Scanner, Usage};
 
-type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
+type Operands<'a> = SmallVec<Operand<'a>, 4>;
 
 struct Encoded<'a> {
     bytes: Vec<u8>,

@@ -104,7 +104,7 @@ impl<'a> Elf<'a> {
         header: &'a SectionHeader64<LE>,
     ) -> Result<Option<Section<'a>>, Reason> {
         let name = str::from_utf8(self.sections.section_name(LE, header)?)?;
-        let has = |flag: u32| header.sh_flags(LE) & u64::from(flag) != 0;
+        let has = |flag| header.sh_flags(LE).contains(flag);
         let unsupported = |what: &str| Err(format!("section '{name}' {what}").into());
         let priority = name.rsplit('.').next().and_then(|it| it.parse().ok()).unwrap_or(u16::MAX);
         let stem = name.split('.').nth(1).unwrap_or_default();
@@ -154,7 +154,7 @@ impl<'a> Elf<'a> {
         };
         // Any number of objects may have a copy of a group.
         let flags = section.map(|index| self.sections.section(index)).transpose()?;
-        let is_grouped = flags.is_some_and(|it| it.sh_flags(LE) & u64::from(elf::SHF_GROUP) != 0);
+        let is_grouped = flags.is_some_and(|it| it.sh_flags(LE).contains(elf::SHF_GROUP));
         let strength = match (symbol.st_bind(), place) {
             (elf::STB_LOCAL, _) => None,
             (_, Place::Common { size, .. }) => Some(Strength::Common { size }),

@@ -271,11 +271,6 @@ impl Relocator<'_> {
     }
 }
 
-fn name_of(kind: u32) -> String {
-    const NAMES: &str = "NONE 64 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT RELATIVE GOTPCREL 32 32S \
-        16 PC16 8 PC8 DTPMOD64 DTPOFF64 TPOFF64 TLSGD TLSLD DTPOFF32 GOTTPOFF TPOFF32 PC64 GOTOFF64 \
-        GOTPC32 GOT64 GOTPCREL64 GOTPC64 GOTPLT64 PLTOFF64 SIZE32 SIZE64 GOTPC32_TLSDESC \
-        TLSDESC_CALL TLSDESC IRELATIVE RELATIVE64 PC32_BND PLT32_BND GOTPCRELX REX_GOTPCRELX";
-    let name = NAMES.split(' ').nth(kind as usize);
-    name.map_or_else(|| format!("of type {kind}"), |name| format!("R_X86_64_{name}"))
+fn name_of(kind: elf::RelocationType) -> String {
+    elf::NAMES_R_X86_64.name(kind).map_or_else(|| format!("of type {}", kind.0), str::to_owned)
 }

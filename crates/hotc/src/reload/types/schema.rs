@@ -212,7 +212,7 @@ impl<'a> Importer<'a> {
             TypeKind::Function(signature) => {
                 let result = self.import_at(signature.result, true);
                 let params = types.params(signature).iter().map(|&ty| self.import_at(ty, true));
-                let params = Some(params.collect()).filter(|_| signature.has_prototype);
+                let params = signature.has_prototype.then(|| params.collect());
                 let kind = Kind::Function { result, params, is_variadic: signature.is_variadic };
                 Type::new(kind, 0, 1, None, &types.display(id, names))
             }
