@@ -14,6 +14,9 @@ int main(void) {
     CHECK(__builtin_strlen(text) == 6 && __builtin_strchr(text, 'e') == text + 2 && __builtin_memcmp("\x80", text, 1) > 0);
     CHECK(__builtin_snprintf(heap, 4, "%d", n) == 2 && !__builtin_strncmp(heap, "-3x", 2) && length == 4);
     __builtin_free(heap);
+    int copy = 0;
+    CHECK(__builtin_memcpy(&copy, &n, sizeof n) == &copy && copy == -3);
+    CHECK(__builtin_memset(&copy, 0, sizeof copy) == &copy && copy == 0);
     CHECK(__builtin_abs(n) == 3 && __builtin_llabs(n * 0x100000000) == 0x300000000);
     CHECK(__builtin_fabs(x) == 2.25 && __builtin_sqrt(-x) == 1.5 && __builtin_floorf(x) == -3 && __builtin_copysignl(1, x) == -1);
     CHECK(__builtin_isinf(infinity) && __builtin_isnan(nan) && __builtin_isinf_sign(x * infinity) == -1 && __builtin_signbit(x));

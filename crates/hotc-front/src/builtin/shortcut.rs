@@ -8,7 +8,7 @@ use crate::attribute::{Flags, Format};
 use crate::check::Checker;
 use crate::objects::{GlobalId, State, Visibility};
 use crate::token::Location;
-use crate::tree::{ExprId, ExprKind, Intrinsic};
+use crate::tree::{ExprId, Intrinsic};
 use crate::types::TypeId;
 
 /// Above this the library's own copying is at least as fast.
@@ -109,7 +109,8 @@ impl Checker<'_> {
         let is_small = self.tree.constant(last).is_some_and(|size| size <= MAX_INLINE_BYTES);
         Some(match shortcut {
             Shortcut::Copy if is_small => {
-                self.node(ExprKind::Intrinsic(Intrinsic::CopyMemory, arguments), ty, at)
+                // It gets a list of its own, since reloadable code rewrites those of calls.
+                self.intrinsic(Intrinsic::CopyMemory, &[first, list[1], last], ty, at)
             }
             Shortcut::Fill if is_small && self.tree.constant(list[1]) == Some(0) => {
                 self.intrinsic(Intrinsic::ZeroMemory, &[first, last], ty, at)

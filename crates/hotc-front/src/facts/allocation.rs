@@ -176,7 +176,10 @@ impl Checker<'_> {
     /// A library's function counts only by its name, since `bsearch` takes a size too.
     fn may_allocate(&self, callee: ExprId, takes_size: bool) -> bool {
         let Some(id) = self.tree.direct_callee(callee) else { return takes_size };
-        let Global { name, location, .. } = self.objects.globals[id];
+        let Global { name, location, shortcut, .. } = self.objects.globals[id];
+        if shortcut.flatten().is_some() {
+            return false;
+        }
         name.is_some_and(|name| memmem::find(self.input.names.bytes(name), b"lloc").is_some())
             || takes_size && !self.input.sources.is_system(location)
     }

@@ -135,7 +135,7 @@ impl Lowering<'_> {
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[ExprId], ty: TypeId) -> Operand {
         use Intrinsic::*;
         if let (CopyMemory | ZeroMemory, &[to, .., size]) = (intrinsic, arguments) {
-            let size = self.tree.constant(size).unwrap_or(0) as u32;
+            let size = self.tree.constant(size).expect("the checker has seen a constant") as u32;
             let from = matches!(intrinsic, CopyMemory).then(|| self.pointee(arguments[1]));
             let to = self.pointee(to);
             match from {

@@ -36,14 +36,14 @@ extern "C" fn seven() -> i32 {
 #[test]
 fn a_provider_gives_sources_headers_and_resources() {
     let pack = Pack::default();
-    pack.write("shared/sub/once.h", "#pragma once\nint base = 30;");
+    pack.write("common/sub/once.h", "#pragma once\nint base = 30;");
     pack.write("mods/data.bin", "\x02");
-    let text = "#include <stdlib.h>\n#include <sub/once.h>\n#include \"../shared/./sub/once.h\"
+    let text = "#include <stdlib.h>\n#include <sub/once.h>\n#include \"../common/./sub/once.h\"
         int f(void) { return abs(-10) + base +\n#embed \"data.bin\"\n; }";
     pack.write("mods/a.c", text);
     for is_reloadable in [false, true] {
         let mut context =
-            pack.context(Options::new().include_path("shared").reloadable(is_reloadable));
+            pack.context(Options::new().include_path("common").reloadable(is_reloadable));
         context.compile_file("mods/a.c").unwrap();
         assert_eq!(call(&mut context, "f"), 42);
     }
