@@ -10,3 +10,4 @@ void outer(int n) {
     void inner(void) {} // error: a function defined inside another is not supported
     struct { int items[n]; } s; // error: variably modified type 'int[*]' is not supported
 }
+void misnamed(void) { register int x __asm__("r=") = 1; __asm__("" : : "r"(x)); } // error: there is no register `r=`

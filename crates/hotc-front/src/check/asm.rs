@@ -51,9 +51,15 @@ impl Checker<'_> {
         } else if let ExprKind::Local(local) = self.expr(value).kind
             && let Some(register) = self.tree.locals[local].register_name
         {
+            let register = self.input.names.text(register).trim_start_matches('%').to_owned();
+            if !register
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "()".contains(letter))
+            {
+                self.error(at, format!("there is no register `{register}`"));
+            }
             constraint.retain(|letter| "=+&".contains(letter));
-            constraint +=
-                &format!("{{{}}}", self.input.names.text(register).trim_start_matches('%'));
+            constraint += &format!("{{{register}}}");
         }
         AsmOperand { name, constraint, value, is_output, is_in_memory }
     }
