@@ -84,6 +84,17 @@ impl Inventory {
         self.search(self.inner.clone(), address).or_else(|| self.find_outer(address))
     }
 
+    /// The same, for a pointer in the block `holder`. What is linked was often allocated in turn.
+    #[inline]
+    pub fn find_from(&self, holder: usize, address: usize) -> Option<usize> {
+        let is_above = address > self.blocks[holder].start;
+        let neighbour = if is_above { holder + 1 } else { holder.wrapping_sub(1) };
+        let is_it = self.inner.is_empty()
+            && self.outer.contains(&neighbour)
+            && self.blocks[neighbour].start == address;
+        if is_it { Some(neighbour) } else { self.find(address) }
+    }
+
     #[inline]
     pub fn find_outer(&self, address: usize) -> Option<usize> {
         let Some(page) = self.pages.get(&(address / PAGE)) else {

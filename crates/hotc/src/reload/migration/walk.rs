@@ -33,6 +33,8 @@ pub struct Walk<'a, 'b> {
     dropped: Vec<u32>,
     /// For pointers to the start of a block, by link and shape.
     verdicts: HashMap<(*const Link, u32), Verdict>,
+    /// The entry that was last used, which most often is the next one too.
+    last_verdict: ((*const Link, u32), Verdict),
     changes_behind: HashMap<Type, Option<&'a Type>>,
     freed: OnceCell<Vec<Record>>,
     is_reshaped: bool,
@@ -104,6 +106,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             pending,
             dropped,
             verdicts,
+            last_verdict: ((std::ptr::null(), 0), Verdict::Garbage),
             changes_behind,
             freed,
             is_reshaped: true,
@@ -261,7 +264,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         if fate == Fate::Dropped {
             return self.drop_target(value);
         }
-        let Some(target) = self.inventory.find(value) else {
+        let Some(target) = self.inventory.find_from(slot.block, value) else {
             return self.follow_outside(slot, fate, link, value);
         };
         match self.verdict(link, target, value) {
@@ -306,6 +309,15 @@ impl<'a, 'b> Walk<'a, 'b> {
         if value != start {
             return self.judge(link, shape, value - start);
         }
+        let key = (Rc::as_ptr(link), shape);
+        if self.last_verdict.0 != key {
+            self.last_verdict = (key, self.verdict_at_start(link, shape));
+        }
+        self.last_verdict.1
+    }
+
+    #[inline(never)]
+    fn verdict_at_start(&mut self, link: &Rc<Link>, shape: u32) -> Verdict {
         let key = (Rc::as_ptr(link), shape);
         self.verdicts.get(&key).copied().unwrap_or_else(|| {
             let verdict = self.judge(link, shape, 0);
