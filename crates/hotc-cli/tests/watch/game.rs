@@ -5,9 +5,11 @@ use std::process::Command;
 use super::Session;
 
 const GAME: &str = include_str!("../../../../examples/game/fireflies.c");
+const ENTITIES: usize = 41;
 
 /// Stops the world, and describes it once after each reload. Entities are known by their place in
-/// the list, and floats are written exactly.
+/// the list, and floats are written exactly. Each line is one write, so that no message of hotc's
+/// lands inside it.
 const CENSUS: &str = r#"
 static int place_of(const Entity *wanted) {
     int place = 0;
@@ -20,12 +22,11 @@ static void census(int step) {
     if (step == last_step) return;
     last_step = step;
     if (step == 1) gather(entities), gather(entities->next);
-    printf("census %d: %d ticks, lantern %d", step, ticks, place_of(lantern));
+    dprintf(1, "census %d: %d ticks, lantern %d of %d\n", step, ticks, place_of(lantern), place_of(NULL));
     for (const Entity *e = entities; e; e = e->next)
-        printf("; %d at %a %a by %a %a, %a, from %a %a after %d", e->kind, e->position.x, e->position.y,
-               e->velocity.x, e->velocity.y, e->phase, e->trail[0].x, e->trail[11].y, place_of(e->leader));
-    puts("");
-    fflush(stdout);
+        dprintf(1, "one of kind %d at %a %a by %a %a, %a, from %a %a after %d\n", e->kind, e->position.x,
+                e->position.y, e->velocity.x, e->velocity.y, e->phase, e->trail[0].x, e->trail[11].y,
+                place_of(e->leader));
 }
 
 static void update(void) {
@@ -34,10 +35,18 @@ static void update(void) {
 
 impl Session {
     #[track_caller]
-    fn census(&mut self, step: u32, edits: &[(&str, &str)]) -> String {
+    fn census(&mut self, step: u32, edits: &[(&str, &str)]) -> Vec<String> {
         let [old, new] = [step - 1, step].map(|step| format!("census({step})"));
         self.edit(&[edits, &[(&old, &new)]].concat());
-        self.expect(&format!("census {step}: "))
+        self.read_census(step)
+    }
+
+    #[track_caller]
+    fn read_census(&mut self, step: u32) -> Vec<String> {
+        let mut lines = vec![self.expect(&format!("census {step}: "))];
+        assert!(lines[0].ends_with(&format!("of {ENTITIES}")), "{}", lines[0]);
+        lines.extend((0..ENTITIES).map(|_| self.expect("one of kind ")));
+        lines
     }
 }
 
@@ -46,8 +55,7 @@ fn the_entities_survive_every_edit() {
     let mut game = Session::start(GAME, &["-lSDL2"]);
     game.expect("Gather the fireflies");
     game.edit(&[("static void update(void) {\n", CENSUS)]);
-    let world = game.expect("census 1: ");
-    assert_eq!(world.matches(';').count(), 41, "{world}");
+    let world = game.read_census(1);
 
     // The audio thread is running this function all the while.
     let louder = r#"float *samples = (float *)stream;
