@@ -109,7 +109,6 @@ impl Checker<'_> {
         let is_small = self.tree.constant(last).is_some_and(|size| size <= MAX_INLINE_BYTES);
         Some(match shortcut {
             Shortcut::Copy if is_small => {
-                // It gets a list of its own, since reloadable code rewrites those of calls.
                 self.intrinsic(Intrinsic::CopyMemory, &[first, list[1], last], ty, at)
             }
             Shortcut::Fill if is_small && self.tree.constant(list[1]) == Some(0) => {

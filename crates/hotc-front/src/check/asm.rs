@@ -56,7 +56,7 @@ impl Checker<'_> {
                 .chars()
                 .all(|letter| letter.is_ascii_alphanumeric() || "()".contains(letter))
             {
-                self.error(at, format!("there is no register `{register}`"));
+                self.error(at, format!("there is no register `{}`", register.escape_debug()));
             }
             constraint.retain(|letter| "=+&".contains(letter));
             constraint += &format!("{{{register}}}");

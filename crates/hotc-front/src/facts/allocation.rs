@@ -177,6 +177,7 @@ impl Checker<'_> {
     fn may_allocate(&self, callee: ExprId, takes_size: bool) -> bool {
         let Some(id) = self.tree.direct_callee(callee) else { return takes_size };
         let Global { name, location, shortcut, .. } = self.objects.globals[id];
+        // Such a call may have been replaced, and none of them returns a new heap block.
         if shortcut.flatten().is_some() {
             return false;
         }
